@@ -1,0 +1,6 @@
+from . import corpus as corpus
+from . import evaluation as evaluation
+from . import inference as inference
+from . import models as models
+from . import prediction as prediction
+from .corpus import Corpus as Corpus

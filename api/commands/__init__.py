@@ -1,0 +1,23 @@
+"""The command line, one module a command. Heavy imports wait until a command runs."""
+
+from typing import Any
+
+import click
+
+
+class Commands(click.Group):
+    """Shows a mistake in the input as one line, where Python would show a traceback."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (ValueError, OSError, MemoryError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=Commands, commands=[], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="citezoo")
+def main() -> None:
+    """Topic models for documents that cite or link to each other."""
