@@ -2,5 +2,10 @@
 
 from citezoo.corpus.contexts import Contexts, Tokens
 from citezoo.corpus.corpus import Corpus
+from citezoo.corpus.document import Document
+from citezoo.corpus.loading import load
+from citezoo.corpus.query import Query
+from citezoo.corpus.readers.jsonl import read_documents
+from citezoo.corpus.recipe import Recipe
 
-__all__ = ["Contexts", "Corpus", "Tokens"]
+__all__ = ["Contexts", "Corpus", "Document", "Query", "Recipe", "Tokens", "load", "read_documents"]

@@ -1,12 +1,26 @@
 """The corpus: tokens, links, mentions and metadata, as flat arrays."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array
 
+from citezoo.corpus import account, assemble, selection, storage
+from citezoo.corpus.catalogue import Catalogue
 from citezoo.corpus.contexts import NO_LINK, Contexts, Tokens, deal_contexts
+from citezoo.corpus.document import Document
+from citezoo.corpus.files import StrPath
+from citezoo.corpus.query import Query, encode, row_query
+from citezoo.corpus.recipe import AS_GIVEN, Recipe, Tokenizer
+from citezoo.corpus.validation import checked_fields
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,6 +44,15 @@ class Corpus:
     labels: tuple[str | None, ...]
     radius: int = 10
     """How many kept tokens on each side of a mention make its context."""
+    dois: tuple[str | None, ...] = ()
+    recipe: Recipe = AS_GIVEN
+    left_out: Mapping[str, int] = field(default_factory=dict)
+    """How much of the source is not here, by reason."""
+    notes: Mapping[str, str] = field(default_factory=dict)
+    """Where the corpus came from and how it was read."""
+
+    def __post_init__(self) -> None:
+        vars(self).update(checked_fields(self))
 
     @classmethod
     def from_tokens(
@@ -46,25 +69,47 @@ class Corpus:
         labels: Sequence[str | None] | None = None,
         radius: int = 10,
     ) -> "Corpus":
-        """Build a corpus from tokens kept as given, (citing, cited) links and (citing, cited, position) mentions."""
-        index: dict[str, int] = {}
-        rows = [[index.setdefault(token, len(index)) for token in document] for document in tokens]
-        number = {link: row for row, link in enumerate(dict.fromkeys(map(tuple, links)))}
-        missing = [None] * len(rows)
-        return cls(
-            ids=tuple(ids or map(str, range(len(rows)))),
-            vocabulary=tuple(index),
-            words=np.array([word for row in rows for word in row], np.int32),
-            offsets=np.cumsum([0, *map(len, rows)]),
-            links=np.array(list(number), np.int32).reshape(-1, 2),
-            mentions=np.array([(number[a, b], at) for a, b, at in mentions], np.int32).reshape(-1, 2),
-            titles=tuple(titles or missing),
-            authors=tuple(map(tuple, authors or [()] * len(rows))),
-            years=tuple(years or missing),
-            venues=tuple(venues or missing),
-            labels=tuple(labels or missing),
-            radius=radius,
-        )
+        """Build a corpus from tokens kept as given, (citing, cited) links and (citing, cited, position) mentions.
+
+        A mention makes its link. Duplicate and self links are left out, and counted.
+        """
+        words = assemble.token_fields(tokens)
+        count = len(words["offsets"]) - 1
+        columns = {"ids": ids, "titles": titles, "authors": authors, "years": years, "venues": venues}
+        metadata = assemble.metadata_fields(count, columns | {"labels": labels})
+        return cls(**words, **metadata, **assemble.link_fields(count, links, mentions), radius=radius)
+
+    @classmethod
+    def from_networkx(cls, graph: "nx.Graph", **options: Any) -> "Corpus":
+        """Read a graph whose nodes have `text` or `tokens`. The options are those of `citezoo.load`."""
+        from citezoo.corpus.loading import load
+
+        return load(graph, **options)
+
+    def to_networkx(self, tokens: bool = True) -> "nx.DiGraph":
+        """The citation graph, by id, with the metadata and (unless `tokens` is False) tokens and mentions."""
+        from citezoo.corpus.graph import to_networkx
+
+        return to_networkx(self, tokens)
+
+    @classmethod
+    def load(cls, path: StrPath) -> "Corpus":
+        """Reopen what `save` wrote."""
+        return storage.load(cls, path)
+
+    def save(self, path: StrPath) -> None:
+        """Write one file, which appears whole or not at all."""
+        storage.save(self, path)
+
+    def summary(self) -> dict[str, Any]:
+        """The counts that the repr shows, as plain data."""
+        return account.summary(self)
+
+    def __repr__(self) -> str:
+        return account.as_text(self)
+
+    def _repr_html_(self) -> str:
+        return account.as_html(self)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -94,3 +139,71 @@ class Corpus:
     def with_radius(self, radius: int) -> "Corpus":
         """The same corpus with wider or narrower citation contexts. No text is read again."""
         return replace(self, radius=radius)
+
+    def without_links(self, hidden: ArrayLike) -> "Corpus":
+        """The corpus without the links where `hidden` is True, and without their mentions."""
+        return selection.without_links(self, hidden)
+
+    def subset(self, rows: ArrayLike) -> "Corpus":
+        """These documents, in this order, with the links among them and a vocabulary limited anew."""
+        return selection.subset(self, rows)
+
+    def row(self, id: str) -> int:
+        """The row of the document with this id."""
+        if (row := self._rows.get(str(id))) is None:
+            close = "".join(f"; did you mean {near!r}?" for near in get_close_matches(str(id), self.ids, 1))
+            raise ValueError(f"no document has the id {id!r}{close}")
+        return row
+
+    def word_ids(self, words: Iterable[str]) -> NDArray[np.int32]:
+        """Each word's index in `vocabulary`, or -1."""
+        return np.array([self._word_ids.get(word, -1) for word in words], np.int32)
+
+    def encode(self, document: Document | str) -> Query:
+        """Treat a draft, or a bare text, as the corpus's own texts were. A known id means that document."""
+        return encode(self, Document(text=document) if isinstance(document, str) else document)
+
+    def query(self, row: int) -> Query:
+        """The document at `row`, in the form that `encode` gives."""
+        return row_query(self, row)
+
+    def attach_tokenizer(self, tokenizer: Tokenizer) -> None:
+        """Give a reopened corpus your own tokenizer again, so that it can encode new text."""
+        self.recipe.attach(tokenizer)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of everything that a model can read."""
+        return storage.fingerprint(self)
+
+    @cached_property
+    def adjacency(self) -> csr_array:
+        """Citing × cited, with a 1 for each link. It is shared: copy it before changing it."""
+        return csr_array((np.ones(len(self.links), np.int32), tuple(self.links.T)), (len(self), len(self)))
+
+    @cached_property
+    def word_counts(self) -> csr_array:
+        """Documents × vocabulary. It is shared: copy it before changing it."""
+        return selection.count_words(self)
+
+    @cached_property
+    def mentions_by_document(self) -> list[NDArray[np.int32]]:
+        """For each document its (cited row, position) pairs, in reading order."""
+        citing, cited = self.links[self.mentions[:, 0]].T
+        order = np.lexsort((self.mentions[:, 1], citing))
+        pairs = np.column_stack([cited, self.mentions[:, 1]])[order]
+        return np.split(pairs, np.searchsorted(citing[order], np.arange(1, len(self))))
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        """Resolves references to rows."""
+        records = zip(self.ids, self.titles, self.authors, self.years, self.dois, strict=True)
+        return Catalogue([Document(id, None, *rest, doi=doi) for id, *rest, doi in records])
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {id: row for row, id in enumerate(self.ids)}
+
+    @cached_property
+    def _word_ids(self) -> dict[str, int]:
+        return {word: at for at, word in enumerate(self.vocabulary)}

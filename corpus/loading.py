@@ -1,0 +1,126 @@
+"""`citezoo.load`: from a name, a path or an object in memory to a corpus."""
+
+import inspect
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from citezoo.corpus import named, storage
+from citezoo.corpus.build import Reading, build
+from citezoo.corpus.columns import check_fields
+from citezoo.corpus.corpus import Corpus
+from citezoo.corpus.readers import choose_format
+from citezoo.corpus.recipe import Recipe
+from citezoo.corpus.selection import limit_vocabulary
+from citezoo.corpus.sources import open_source
+
+LIMITS = ("min_documents", "max_share", "max_words")
+TEXT_OPTIONS = ("stop_words", "stem", "tokenizer", "find_citations", *LIMITS)
+
+
+def load(
+    source: Any,
+    *,
+    format: str | None = None,
+    radius: int | None = None,
+    progress: bool | None = None,
+    **options: Any,
+) -> Corpus:
+    """Read a corpus, with the places where its citations stand.
+
+    Args:
+        source: "scipy", "cora", "citeseer" or "peps"; the path of a file, folder or archive; a DataFrame,
+            a NetworkX graph, a SciPy sparse matrix, or a list of `Document`s or dicts.
+        format: The reader to use, where the files' names and first bytes do not tell.
+        radius: How many kept tokens on each side of a mention make its context. The default is 10.
+        progress: Whether to show a progress bar. By default a terminal gets one.
+        links: A separate edge list: a table's path, a DataFrame, or (citing, cited) pairs.
+        columns: Which column holds a field, as in `{"text": "Summary", "citing": "From"}`.
+        encoding: The files' encoding.
+        stop_words: "english" (the default), "none" or a list.
+        stem: Whether to apply Porter's stemmer.
+        tokenizer: Your own function from a text to its tokens.
+        find_citations: Whether to cut reference lists and find "(Collins, 1999)" and "[3]" in plain text.
+        min_documents, max_share, max_words: Limits on the vocabulary.
+    """
+    check_fields(options.get("columns"))
+    if not isinstance(source, str | os.PathLike):
+        from citezoo.corpus.readers.objects import reader_of
+
+        corpus = _read(reader_of(source), source, options, progress, {})
+    elif source == "scipy":
+        corpus = _load_scipy(options, progress)
+    else:
+        path = named.download(str(source), progress) if source in named.DOWNLOADS else _existing(source)
+        corpus = _load_path(path, format, options, progress)
+    return corpus if radius is None else corpus.with_radius(radius)
+
+
+def _existing(source: Any) -> Path:
+    path = Path(source).expanduser()
+    if not source or not path.exists():
+        names = ", ".join(["scipy", *named.DOWNLOADS])
+        raise FileNotFoundError(f"{str(source)!r} is neither a file or folder nor a named corpus ({names})")
+    return path
+
+
+def _load_scipy(options: dict[str, Any], progress: bool | None) -> Corpus:
+    def read() -> Corpus:
+        from citezoo.corpus.readers import scipy_docs
+
+        return _read(scipy_docs.read, scipy_docs.SUBPACKAGES, options, progress, {"source": "scipy"})
+
+    return read() if options else named.cached_scipy(read)
+
+
+def _load_path(path: Path, format: str | None, options: dict[str, Any], progress: bool | None) -> Corpus:
+    if path.is_file() and storage.is_saved_corpus(path):
+        return _read(Corpus.load, path, options, progress, {})
+    with open_source(path) as files:
+        format, chosen = choose_format(files, str(path), format)
+        if isinstance(options.get("links"), str | os.PathLike):
+            edge_list = Path(options["links"]).resolve()
+            chosen = [file for file in chosen if Path(file.where).resolve() != edge_list]
+        notes = {"source": str(path), "format": format}
+        if skipped := len(files) - len(chosen):
+            notes["not read"] = f"{skipped:,} of {len(files):,} files"
+        return _read(import_module(f"citezoo.corpus.readers.{format}").read, chosen, options, progress, notes)
+
+
+def _read(
+    reader: Callable, source: Any, options: dict[str, Any], progress: bool | None, notes: dict
+) -> Corpus:
+    accepted = list(inspect.signature(reader).parameters)[1:]
+    result = reader(source, **{name: value for name, value in options.items() if name in accepted})
+    rest = {name: value for name, value in options.items() if name not in accepted}
+    if isinstance(result, Corpus):
+        return _adjust(result, rest, notes)
+
+    reading: Reading = result
+    if (links := rest.pop("links", None)) is not None:
+        from citezoo.corpus.readers.edges import add_links
+
+        add_links(reading, links, rest.pop("columns", options.get("columns")), options.get("encoding"))
+    _refuse_others(rest, TEXT_OPTIONS, [*accepted, "links"])
+    reading.notes = notes | reading.notes
+    return build(reading, Recipe.from_options(**reading.defaults | rest), progress)
+
+
+def _adjust(corpus: Corpus, options: dict[str, Any], notes: dict) -> Corpus:
+    """Apply what can still apply to a corpus that came as tokens."""
+    if corpus.recipe.tokenizer_probe is not None and "tokenizer" in options:
+        corpus.attach_tokenizer(options.pop("tokenizer"))
+    _refuse_others(options, LIMITS, [])
+    if notes:
+        corpus = replace(corpus, notes=notes | dict(corpus.notes))
+    return limit_vocabulary(replace(corpus, recipe=replace(corpus.recipe, **options))) if options else corpus
+
+
+def _refuse_others(options: Mapping[str, Any], allowed: Iterable[str], also: list[str]) -> None:
+    for name in options.keys() - set(allowed):
+        raise ValueError(
+            f"the option {name!r} does not apply to this source; these do: {', '.join([*allowed, *also, 'radius'])}"
+        )

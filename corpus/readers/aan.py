@@ -1,0 +1,89 @@
+"""The ACL Anthology Network: `acl-metadata.txt`, `acl.txt` and a plain text for each paper."""
+
+import html
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from citezoo.corpus.build import Reading
+from citezoo.corpus.document import Document
+from citezoo.corpus.recipe import ENGLISH
+from citezoo.corpus.reference_list import cut_reference_list
+from citezoo.corpus.sources import File
+
+FIELD = re.compile(r"\s*(id|author|title|venue|year) *= *\{(.*)", re.IGNORECASE)
+FEWEST_WORDS = 100
+FEWEST_STOP_WORDS = 0.1  # English prose has about 0.4.
+
+
+def read(files: list[File], keep_unusable: bool = False) -> Reading:
+    """A paper whose text is missing, nearly empty or garbled is dropped, or kept with only its title."""
+    papers = _metadata(_named(files, "acl-metadata.txt"))
+    texts = {file.stem: file for file in files if "papers_text" in PurePosixPath(file.name).parts}
+    if not texts and not keep_unusable:
+        raise ValueError(f"{files[0].where} has no papers_text with it: load the folder that holds both")
+    reading = Reading(total=len(papers), links=list(_links(_named(files, "acl.txt"))))
+    reading.left_out["texts without metadata"] = len(texts.keys() - {paper.id for paper in papers})
+
+    def documents() -> Iterator[Document]:
+        for paper in papers:
+            file = texts.get(str(paper.id))
+            text = file.read_document().decode("utf-8-sig", errors="replace") if file else ""
+            if (fault := _fault(text) if file else "missing texts") is None:
+                yield replace(paper, text=text)
+                continue
+            reading.left_out[fault] += 1
+            if keep_unusable:
+                yield paper
+            else:
+                reading.dropped.add(str(paper.id))
+
+    reading.documents = documents()
+    return reading
+
+
+def _named(files: list[File], name: str) -> File:
+    found = [file for file in files if PurePosixPath(file.name).name == name]
+    if not found:
+        raise ValueError(f"{files[0].where} has no {name} with it: load the folder that holds both")
+    return found[-1]  # The latest, where releases lie side by side.
+
+
+def _metadata(file: File) -> list[Document]:
+    records: list[dict[str, str]] = []
+    name = ""
+    for where, line in file.lines("latin-1"):
+        found = FIELD.match(line.removeprefix("ï»¿"))
+        if found and (name := found[1].lower()) == "id":
+            records.append({"where": where})
+        if not records:
+            raise ValueError(f"{where}: a record should open with id = {{...}}")
+        # A long value runs on over the next lines.
+        records[-1][name] = found[2] if found else f"{records[-1][name]} {line}"
+    return [
+        Document(
+            **{
+                "authors" if name == "author" else name: html.unescape(value.strip().removesuffix("}"))  # type: ignore[arg-type]
+                for name, value in record.items()
+            }
+        )
+        for record in records
+    ]
+
+
+def _links(file: File) -> Iterator[tuple[str, str]]:
+    for where, line in file.lines():
+        citing, arrow, cited = line.partition("==>")
+        if not arrow:
+            raise ValueError(f"{where}: expected CITING ==> CITED")
+        yield citing.strip(), cited.strip()
+
+
+def _fault(text: str) -> str | None:
+    if len(text) < 20_000 and len(cut_reference_list(text)[0].split()) < FEWEST_WORDS:
+        return "empty texts"
+    step = max(len(text) // 8, 400)
+    sample = " ".join(text[at : at + 400] for at in range(0, len(text), step)).lower().split()
+    stop_words = sum(len(word) > 1 and word in ENGLISH for word in sample)
+    return "garbled texts" if stop_words < FEWEST_STOP_WORDS * len(sample) else None
