@@ -1,15 +1,18 @@
 """Python Enhancement Proposals: reST below RFC 822 headers, linked by the `:pep:` role."""
 
 import re
+from collections.abc import Iterator
 from email.parser import HeaderParser
 
 from citezoo.corpus.build import Reading
 from citezoo.corpus.document import Document, Piece, Reference
-from citezoo.corpus.readers import FORMATS, rst
+from citezoo.corpus.readers import FORMATS
 from citezoo.corpus.readers.page import located
+from citezoo.corpus.readers.rst_prose import without_code
 from citezoo.corpus.sources import File
 
-PEP_LINK = re.compile(r"pep:0*(\d+)")
+PEP_ROLE = re.compile(r":pep:`(?:([^`<]*)<)?(\d+)[^`]*`", re.IGNORECASE)
+OTHER_ROLE = re.compile(r":[\w:-]{1,30}:(?=`)")
 # The same closing words stand under nearly every proposal.
 COPYRIGHT = re.compile(r"^Copyright\n=+\n\n(?:This|Copyright).*(?:\n.+)*", re.MULTILINE)
 
@@ -26,20 +29,22 @@ def _document(file: File, encoding: str | None) -> Document:
         headers = HeaderParser().parsestr(source.lstrip())
         if not headers.get("PEP", "").strip().isdigit():
             raise ValueError("the header 'PEP:' with its number is missing")
-        page = rst.parse(COPYRIGHT.sub("", str(headers.get_payload())))
     return Document(
         id=f"pep-{int(headers['PEP']):04}",
         title=headers.get("Title", "").replace("``", ""),
         authors=re.split(r",(?! *Jr)", re.sub(r"<[^>]*>", "", headers.get("Author", ""))),
         year=headers["Created"],  # type: ignore[arg-type]
         label=headers["Type"],
-        pieces=[piece for piece in map(_piece, page.pieces) if piece],
+        pieces=list(_pieces(without_code(COPYRIGHT.sub("", str(headers.get_payload()))))),
         where=file.where,
     )
 
 
-def _piece(piece: Piece) -> Piece | None:
-    if isinstance(piece, str):
-        return piece
-    number = PEP_LINK.match(piece.ids[0])
-    return Reference((f"pep-{int(number[1]):04}",)) if number else None
+def _pieces(body: str) -> Iterator[Piece]:
+    done = 0
+    for role in PEP_ROLE.finditer(body):
+        yield OTHER_ROLE.sub("", body[done : role.start()])
+        yield Reference((f"pep-{int(role[2]):04}",))
+        yield role[1] or ""
+        done = role.end()
+    yield OTHER_ROLE.sub("", body[done:])

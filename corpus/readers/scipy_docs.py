@@ -11,6 +11,7 @@ import scipy
 
 from citezoo.corpus.build import Reading
 from citezoo.corpus.document import Document, Piece, Reference
+from citezoo.corpus.readers.rst_prose import without_code
 
 SUBPACKAGES = (
     "cluster.hierarchy cluster.vq constants differentiate fft fftpack integrate interpolate io linalg ndimage "
@@ -21,12 +22,9 @@ SUBPACKAGES = (
 SECTION = re.compile(r"^(\w[\w ]*)\n-{3,} *$", re.MULTILINE)
 SKIPPED_SECTIONS = {"References", "Methods", "Attributes"}
 NOT_PROSE = re.compile(
-    r"^ *>>>.*(?:\n.*\S.*)*"  # Example code and its output.
-    r"|^( *)\.\. (?:math|plot|code-block|version\w+|deprecated)::.*(?:\n\1 +.*|\n *$)*"
-    r"|^( *)(?P<lead>\S.*)::$(?:\n\2 +.*|\n *$)*"  # A literal block, after the line that leads to it.
-    r"|^ *\*\*Array API Standard Support\*\*(?:\n.*)*"  # The same paragraph on hundreds of pages.
+    r"^ *\*\*Array API Standard Support\*\*(?:\n.*)*"  # The same paragraph on hundreds of pages.
     r"|^\*{0,2}\w+(?:, \w+)* : .*"  # A parameter's name and type.
-    r"|^ *\.\. \w+::|:math:`[^`]*`|``[^`]*``|https?://\S+|\[\w+\]_",
+    r"|``[^`]*``",
     re.MULTILINE,
 )
 CROSS_REFERENCE = re.compile(r"(?::[\w:]+:)?`(?:[^`<]*<)?[~.]?([^`<>]+?)(?:\(\))?>?`_*")
@@ -87,7 +85,7 @@ def _document(name: str, docstring: str, resolve: Callable[[str], str | None]) -
                 lambda names: re.sub(r"(?::\w+:)?`?([~\w.]+)`?", r"`\1`", names[0]), body
             )
         if heading not in SKIPPED_SECTIONS:
-            parts = CROSS_REFERENCE.split(NOT_PROSE.sub(lambda cut: cut["lead"] or " ", body))
+            parts = CROSS_REFERENCE.split(NOT_PROSE.sub(" ", without_code(body)))
             # Names in backticks are code, not prose, and those of other pages would give the link away.
             for prose, target in zip(parts[::2], [*parts[1::2], ""], strict=True):
                 page = None if target in parameters else resolve(target)

@@ -1,0 +1,96 @@
+"""One Gibbs chain: the topic of every token, and whatever the priors leave to sample."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from citezoo.inference.engine import ALL, LINK_TOPICS, Items
+from citezoo.inference.gibbs.plan import Job
+from citezoo.inference.gibbs.sweep import new_scratch, sweep
+from citezoo.inference.gibbs.tables import CountTables
+from citezoo.inference.structure import Arrays
+
+if TYPE_CHECKING:
+    from citezoo.inference.gibbs.engine import Gibbs
+
+
+class GibbsChain:
+    def __init__(self, engine: "Gibbs", key: NDArray[np.uint32], topics: NDArray, parameters: Arrays) -> None:
+        """`topics` is in the order of the engine's plan."""
+        self.engine, self.plan, self.key = engine, engine.plan, key
+        self.topics, self.latents = np.array(topics, np.uint16), as_32_bits(parameters)
+        structure = engine.structure
+        if self.topics.shape != (structure.tokens,) or np.min(topics) < 0 or np.max(topics) >= structure.topics:
+            raise ValueError("The chain's state belongs to another corpus, model or number of topics.")
+        values = {name: t.concentration for name, t in structure.tables.items() if t.concentration is not None}
+        for update in engine.updates:
+            values |= update.values(self.latents)
+        self.tables = CountTables(self.plan, self.topics, values)
+        self._scratch = [new_scratch(self.plan.width) for _ in range(self.plan.blocks)]
+        self._helpers = ThreadPoolExecutor(self.plan.blocks)
+
+    def step(self, sweep: int) -> None:
+        rng = generator(self.key, sweep + 1)
+        for update in self.engine.updates:
+            if sweep % update.every == 0:
+                self.latents |= as_32_bits(update.step(rng, self.latents, self.tables.counts))
+                self.tables.set(update.values(self.latents))
+        masses = self.tables.draw_masses(rng) if self.plan.blocks > 1 else None
+        for jobs in self.plan.rounds:
+            mine, *others = zip(jobs, rng.integers(2**63, size=len(jobs)), self._scratch, strict=False)
+            running = [self._helpers.submit(self._run, masses, *other) for other in others]
+            self._run(masses, *mine)
+            for future in running:
+                future.result()
+        self.tables.check_exact()
+
+    def _run(self, masses: NDArray | None, job: Job, seed: int, scratch: tuple) -> None:
+        scale = np.zeros(self.plan.width, np.float32)
+        scale[: self.tables.size] = 1 if masses is None else masses[job.task.tallies, : self.tables.size].prod(0)
+        sweep(self.tables.weights, job.task, self.topics[job.span], scale, seed, scratch)
+
+    def assignments(self) -> Arrays:
+        """The current topic of every token, by the name of its site."""
+        return self.engine.structure.by_site(self.plan.in_model_order(self.topics))
+
+    def state(self) -> Arrays:
+        topics = self.topics.astype(np.min_scalar_type(self.tables.size - 1))
+        return {"assignments": self.plan.in_model_order(topics), **self.latents}
+
+    def stats(self) -> dict[str, float]:
+        priors = sum(update.log_prior(self.latents) for update in self.engine.updates)
+        return {"lp": priors + sum(map(self.tables.log_likelihood, self.engine.structure.tables))}
+
+    def topic_shares(self) -> NDArray:
+        return self.tables.tokens_per_topic() / len(self.topics)
+
+    def parameters(self) -> Arrays:
+        return {name: x for update in self.engine.updates for name, x in update.report(self.latents).items()}
+
+    def table(self, name: str, items: Items = ALL) -> NDArray:
+        return self.tables.mean(name, items)
+
+    def concentration(self, name: str) -> NDArray | None:
+        return self.tables.concentrations.get(name)
+
+    def snapshot(self) -> dict[str, csr_array]:
+        counts = {name: self.tables.counts(name) for name in self.engine.structure.tables}
+        if found := self.engine.link_tokens:
+            positions, links, total = found
+            ones = np.ones(len(links), np.int32)
+            counts[LINK_TOPICS] = csr_array((ones, (links, self.topics[positions])), shape=(total, self.tables.size))
+        return counts
+
+
+def generator(key: NDArray[np.uint32], stream: int) -> np.random.Generator:
+    """The random numbers of a chain's start (stream 0) or of one of its sweeps."""
+    return np.random.default_rng([*key.tolist(), stream])
+
+
+def as_32_bits(arrays: Arrays) -> Arrays:
+    """Round as JAX will, so that a chain is the same whether or not its state passes through JAX."""
+    kinds = {"f": np.float32, "i": np.int32}
+    return {name: np.array(x, kinds.get(np.asarray(x).dtype.kind)) for name, x in arrays.items()}

@@ -1,0 +1,82 @@
+"""The Gibbs engine: a plan for the sweep, and updates for the priors that need them."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from citezoo.corpus import Tokens
+from citezoo.inference.gibbs.chain import GibbsChain, generator
+from citezoo.inference.gibbs.leave_one_out import leave_one_out
+from citezoo.inference.gibbs.plan import Plan
+from citezoo.inference.gibbs.tables import CELL_LIMIT, SMALLEST_WEIGHT
+from citezoo.inference.structure import DOC_TOPICS, TOPIC_LINKS, Arrays, Structure
+from citezoo.inference.updates import choose_updates
+
+MAX_TOPICS, MAX_TOKENS = 2**16 - 1, 2**31 - 1
+
+
+class Gibbs:
+    """Collapsed Gibbs sampling of every token's topic.
+
+    `threads` sweep one chain together. `citing_sweeps` is how often the citing documents are swept
+    for each sweep of the pool of cited ones, as in Kataria's Algorithm 3.
+    """
+
+    def __init__(self, structure: Structure, threads: int = 1, *, citing_sweeps: int = 1) -> None:
+        _check_limits(structure)
+        if min(threads, citing_sweeps) < 1:
+            raise ValueError("`threads` and `citing_sweeps` must be at least 1.")
+        self.structure, self.threads = structure, threads
+        self.updates = choose_updates(structure)
+        self.dims = {name: dims for update in self.updates for name, dims in update.dims.items()}
+        held = frozenset(name for update in self.updates for name, is_held in update.held.items() if is_held)
+        self.plan = Plan(structure, held, threads, citing_sweeps)
+
+    def start(self, key: NDArray[np.uint32], state: Arrays | None = None) -> GibbsChain:
+        if state is None:
+            rng = generator(key, 0)
+            state = {"assignments": rng.integers(self.structure.topics, size=self.structure.tokens, dtype=np.uint16)}
+            for update in self.updates:
+                state |= update.start(rng)
+        parameters = dict(state)
+        assignments = parameters.pop("assignments")
+        if assignments.shape != self.plan.order.shape:
+            raise ValueError("The chain's state belongs to another corpus or model.")
+        return GibbsChain(self, key, assignments[self.plan.order], parameters)
+
+    def pointwise(self, sample: Tokens) -> Callable[[GibbsChain], NDArray]:
+        return leave_one_out(self.plan, sample)
+
+    @cached_property
+    def link_tokens(self) -> tuple[NDArray, NDArray, int] | None:
+        """Where the tokens that cite stand in the plan, the link of each, and the number of links."""
+        corpus, positions, links = self.structure.corpus, [], []
+        for group in self.structure.groups:
+            citing, cited = group.items(DOC_TOPICS), group.items(TOPIC_LINKS)
+            if corpus and citing is not None and cited is not None:
+                span = self.plan.spans[group.mixture.site]
+                tokens = self.plan.order[span] - span.start
+                link = _find(corpus.links, len(corpus), citing[tokens], cited[tokens])
+                positions.append(span.start + np.flatnonzero(link >= 0))
+                links.append(link[link >= 0])
+        return (np.concatenate(positions), np.concatenate(links), len(corpus.links)) if corpus and links else None
+
+
+def _find(links: NDArray, documents: int, citing: NDArray, cited: NDArray) -> NDArray:
+    """The row of `links` that holds each pair, or -1."""
+    known, wanted = links.astype(np.int64) @ [documents, 1], citing.astype(np.int64) * documents + cited
+    by_key = np.argsort(known)
+    found = by_key.take(np.searchsorted(known, wanted, sorter=by_key), mode="clip")
+    return np.where(known[found] == wanted, found, -1)
+
+
+def _check_limits(structure: Structure) -> None:
+    if structure.topics > MAX_TOPICS or structure.tokens > MAX_TOKENS:
+        raise ValueError(f"The Gibbs kernel takes at most {MAX_TOPICS:,} topics and {MAX_TOKENS:,} tokens.")
+    for table in structure.tables.values():
+        prior = table.concentration
+        if prior is not None and not SMALLEST_WEIGHT <= prior.min() <= prior.max() <= CELL_LIMIT / 4:
+            limits = f"{SMALLEST_WEIGHT:g} and {CELL_LIMIT // 4:,}"
+            raise ValueError(f"The concentration of {table.site!r} must lie between {limits}.")

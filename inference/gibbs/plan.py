@@ -1,0 +1,120 @@
+"""Lay a model's tokens out for the sweep, once for all chains.
+
+With several threads, the items of each collapsed table are dealt into blocks. A task is the tokens
+of one combination of blocks, and a round is a set of tasks with no block in common. Each block has
+its own tally, and what ties the blocks together (each topic's mass in each block, or a mixture that
+all tokens share) is drawn before the sweep and held. So the tasks of a round are independent.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from citezoo.inference.gibbs.batches import counting_order, interleave
+from citezoo.inference.gibbs.simd import WIDTH
+from citezoo.inference.gibbs.sweep import MAX_BATCH, Task
+from citezoo.inference.structure import DOC_TOPICS, Group, Structure
+
+# A batch's rows and running sums should stay in the first-level cache.
+TOPICS_PER_BATCH = 2048
+# A window's share of all tokens is about the share of proposals that may be refused.
+MIN_WINDOWS, MAX_WINDOW_BATCHES = 128, 256
+
+
+class Job(NamedTuple):
+    task: Task
+    span: slice
+    """Where its tokens stand in the plan's order."""
+
+
+class Plan:
+    """Where each table's rows and tallies lie, and the rounds of jobs that make one sweep."""
+
+    def __init__(self, structure: Structure, held: frozenset[str], blocks: int, citing_sweeps: int) -> None:
+        self.structure, self.held, self.blocks = structure, held, blocks
+        self.width = -(-structure.topics // WIDTH) * WIDTH
+        tables = structure.tables
+        collapsed = [name for name in tables if name not in held]
+        # A mixture with one row would be in every batch, so it is kept as a tally.
+        self.shared = {name for name in collapsed if tables[name].is_mixture and tables[name].items == 1}
+        self.rows = _stack({name: table.items for name, table in tables.items() if name not in self.shared})
+        self.tallies = _stack({n: blocks for n in collapsed if n in self.shared or not tables[n].is_mixture})
+        self.usage = {name: structure.usage(name) for name in tables}
+        self.block_of = {name: _deal(self.usage[name], blocks) for name in collapsed}
+
+        self.order = np.empty(structure.tokens, np.int32)
+        """The token, counting group after group, that stands at each position."""
+        self.jobs: list[Job] = []
+        self.spans: dict[str, slice] = _stack({group.mixture.site: len(group) for group in structure.groups})
+        citing, others = [], []
+        for group in structure.groups:
+            (citing if group.mixture.table == DOC_TOPICS else others).append(self._rounds(group))
+        self.rounds = [jobs for rounds in citing * citing_sweeps + others for jobs in rounds]
+
+    def _rounds(self, group: Group) -> list[list[Job]]:
+        lookups = [lookup for lookup in group.lookups if lookup.table not in self.shared]
+        # The largest table goes first and is walked in order, so the smaller ones stay in the cache.
+        lookups.sort(key=lambda lookup: (lookup.table in self.held, -self.structure.tables[lookup.table].items))
+        collapsed = [lookup for lookup in lookups if lookup.table not in self.held]
+        order = counting_order(lookups[0].item) if lookups else np.arange(len(group), dtype=np.int32)
+
+        cells = [order]
+        if self.blocks > 1:
+            thread, *rest = [self.block_of[c.table][c.item[order]] for c in collapsed] or [order % self.blocks]
+            cell = thread + sum((b - thread) % self.blocks * self.blocks**n for n, b in enumerate(rest, 1))
+            cells = np.split(order[counting_order(cell)], np.cumsum(np.bincount(cell))[:-1])
+
+        rounds: dict[int, list[Job]] = {}
+        first = start = self.spans[group.mixture.site].start
+        for number, tokens in enumerate(cells):
+            if not len(tokens):
+                continue
+            rows = np.empty((len(tokens), len(lookups)), np.int32)
+            for slot, lookup in enumerate(lookups):
+                rows[:, slot] = lookup.item[tokens] + self.rows[lookup.table].start
+            streams = int(np.clip(TOPICS_PER_BATCH // self.width, 2, MAX_BATCH))
+            batched, sizes = interleave(rows, len(collapsed), streams)
+            window = int(np.clip(self.structure.tokens // (MIN_WINDOWS * streams), 1, MAX_WINDOW_BATCHES))
+            tallies = self._tallies(group, tokens[0], number % self.blocks)
+            task = Task(rows.take(batched, axis=0), len(collapsed), sizes, window, *tallies)
+            job = Job(task, slice(start, start := start + len(tokens)))
+            self.order[job.span] = first + tokens[batched]
+            self.jobs.append(job)
+            rounds.setdefault(number // self.blocks, []).append(job)
+        return list(rounds.values())
+
+    def _tallies(self, group: Group, token: int, thread: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """The tallies of the task that holds `token`, and their powers."""
+        tallies, powers = [], []
+        for lookup in group.lookups:
+            if lookup.table in self.shared:
+                tallies.append(self.tallies[lookup.table].start + thread)
+                powers.append(1 if self.blocks == 1 else 0)
+            elif lookup.table in self.tallies:
+                tallies.append(self.tallies[lookup.table].start + self.block_of[lookup.table][lookup.item[token]])
+                powers.append(-1)
+        return np.array(tallies, np.int32), np.array(powers, np.int32)
+
+    def positions(self, tokens: NDArray) -> NDArray:
+        """Where some of the model's tokens stand in the plan's order."""
+        return self.in_model_order(np.arange(len(self.order), dtype=np.int32))[tokens]
+
+    def in_model_order(self, topics: NDArray) -> NDArray:
+        """Reorder the last axis from the plan's order to the model's."""
+        reordered = np.empty_like(topics)
+        reordered[..., self.order] = topics
+        return reordered
+
+
+def _stack(sizes: dict[str, int]) -> dict[str, slice]:
+    ends = np.cumsum(list(sizes.values())).tolist()
+    return {name: slice(end - size, end) for (name, size), end in zip(sizes.items(), ends, strict=True)}
+
+
+def _deal(usage: NDArray, blocks: int) -> NDArray[np.int32]:
+    """Deal items out back and forth, the most used first, so that the blocks get equal work."""
+    block_of = np.zeros(len(usage), np.int32)
+    turn = np.arange(len(usage)) % (2 * blocks)
+    block_of[np.argsort(-usage, kind="stable")] = np.minimum(turn, 2 * blocks - 1 - turn)
+    return block_of

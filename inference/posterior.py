@@ -1,0 +1,149 @@
+"""A run's result, with every chain's topics under one numbering."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from citezoo.corpus import Corpus, Query
+from citezoo.inference.alignment import MATCH, cosines, match_topics, relabel
+from citezoo.inference.fold_in import fold_in
+from citezoo.inference.record import DOC_PRIOR, LOG_LIKELIHOOD, TABLE_DIMS, Record, Snapshot, relabel_snapshot
+from citezoo.inference.run import Run
+from citezoo.inference.schema import Schema
+from citezoo.inference.structure import DOC_TOPICS, TOPIC_LINKS, TOPIC_WORDS, Arrays
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Posterior:
+    """Topics are numbered as in the `best` chain, the largest first; those with seeds keep their numbers.
+
+    Topic k of another chain is the one paired with it, and may be a different topic altogether:
+    see `similarity`. So pool the chains' predictions, and use `consensus` to show a table.
+    """
+
+    corpus: Corpus
+    schema: Schema
+    tables: Arrays
+    """Each table's posterior mean, as chains × items × topics."""
+    draws: Arrays
+    """Chains × draws × the axes in `schema.dims`."""
+    stats: Arrays
+    """Chains × draws."""
+    warmup_lp: NDArray
+    """The log joint every `TRACE_EVERY` sweeps of the warm-up, as chains × records."""
+    snapshots: tuple[tuple[Snapshot, ...], ...]
+    """For each chain, its counts at a few draws. See `Chain.snapshot`."""
+    best: int
+    """The chain with the highest mean log joint."""
+
+    @classmethod
+    def of(cls, run: Run, corpus: Corpus) -> Self:
+        schema, records = run.schema, run.records
+        kept, traced = min(map(len, records)), min(len(record.warmup_lp) for record in records)
+        stats = {name: np.array([record.stats[name][:kept] for record in records]) for name in records[0].stats}
+        best = int(np.argmax(stats["lp"].mean(axis=1)))
+        chains = list(zip(records, _numbering(records, best, schema), strict=True))
+
+        tables = {name: np.empty((len(records), *x.shape), np.float32) for name, x in records[0].sums.items()}
+        for name, table in tables.items():
+            for chain, (record, labels) in enumerate(chains):
+                np.divide(relabel(record.sums[name], TABLE_DIMS, labels), record.summed, out=table[chain])
+        dims = schema.dims | {LOG_LIKELIHOOD: ()}
+        draws = {
+            name: np.array([relabel(np.array(r.draws[name][:kept]), dims.get(name, TABLE_DIMS), to) for r, to in chains])
+            for name in records[0].draws
+        }
+        snapshots = tuple(tuple(relabel_snapshot(s, to) for s in r.snapshots.values() if s) for r, to in chains)
+        warmup_lp = np.array([record.warmup_lp[:traced] for record in records])
+        return cls(corpus, schema, tables, draws, stats, warmup_lp, snapshots, best)
+
+    @property
+    def chains(self) -> int:
+        return len(self.stats["lp"])
+
+    @property
+    def topics(self) -> int:
+        return self.schema.topics
+
+    @cached_property
+    def similarity(self) -> NDArray:
+        """The cosine of each chain's topics with the best chain's, as chains × topics."""
+        table = self.tables[self.schema.signature]
+        return np.array([cosines(table[self.best], other) for other in table]).clip(max=1)
+
+    @property
+    def stability(self) -> NDArray:
+        """The share of the chains that found each topic."""
+        return (self.similarity >= MATCH).mean(axis=0)
+
+    def consensus(self, per_chain: NDArray) -> NDArray:
+        """Average chains × … × topics, each topic over only the chains that found it."""
+        found = self.similarity >= MATCH
+        return np.einsum("c...k,ck->...k", per_chain, (found / found.sum(axis=0)).astype(np.float32))
+
+    def consensus_mixtures(self, per_chain: NDArray) -> NDArray:
+        """As `consensus`, for values that sum to one over the topics."""
+        mixtures = self.consensus(per_chain)
+        return mixtures / mixtures.sum(axis=-1, keepdims=True)
+
+    @cached_property
+    def doc_prior(self) -> NDArray[np.float32]:
+        """The Dirichlet from which a new document starts, as chains × topics."""
+        if DOC_PRIOR in self.tables:
+            return self.tables[DOC_PRIOR][:, 0]
+        # Other priors are matched by the mean and the spread of the fitted mixtures.
+        mixtures = self.tables[DOC_TOPICS if DOC_TOPICS in self.tables else self.schema.mixtures[-1]]
+        mean, spread = mixtures.mean(axis=1), mixtures.var(axis=1).sum(axis=1, keepdims=True)
+        strength = (mean * (1 - mean)).sum(axis=1, keepdims=True) / np.maximum(spread, 1e-6) - 1
+        return np.maximum(mean * strength.clip(0.1, 1e3), 1e-6).astype(np.float32)
+
+    @cached_property
+    def doc_topics(self) -> NDArray[np.float32]:
+        """Every document's mixture, as chains × documents × topics.
+
+        A document that the model gives no mixture, such as one that is only cited in the PLSA
+        variants, is treated as a new one.
+        """
+        mixtures = np.zeros((self.chains, len(self.corpus), self.topics), np.float32)
+        missing = np.arange(len(self.corpus))
+        if DOC_TOPICS in self.tables:
+            mixtures[:] = self.tables[DOC_TOPICS]
+            missing = self.schema.unread_documents
+        mixtures[:, missing] = self.infer([self.corpus.query(row) for row in missing])
+        return mixtures
+
+    def infer(self, queries: Sequence[Query]) -> NDArray[np.float32]:
+        """Mixtures for texts that the fit has not seen, as chains × queries × topics.
+
+        A query's words count, and so do its references if the model has a table of links.
+        """
+        mixtures = np.empty((self.chains, len(queries), self.topics), np.float32)
+        for number, query in enumerate(queries):
+            observed = [(TOPIC_WORDS, query.words), (TOPIC_LINKS, query.cites)]
+            seen = [(self.tables[n], *np.unique(x, return_counts=True)) for n, x in observed if n in self.tables]
+            repeats = np.concatenate([times for _, _, times in seen]).astype(np.float32)
+            for chain, prior in enumerate(self.doc_prior):
+                likelihoods = np.concatenate([table[chain, items] for table, items, _ in seen])
+                mixtures[chain, number] = fold_in(likelihoods, repeats, prior)
+        return mixtures
+
+    def predict(self, table: str, mixtures: NDArray) -> NDArray[np.float32]:
+        """Σ_k θ_dk P(item | k), averaged over the chains, as queries × items."""
+        return sum(theta @ phi.T for theta, phi in zip(mixtures, self.tables[table], strict=True)) / self.chains
+
+
+def _numbering(records: list[Record], best: int, schema: Schema) -> list[NDArray]:
+    """For each chain, its recorded topic under each final number."""
+    order, free = np.arange(schema.topics), np.flatnonzero(~schema.pinned)
+    shares = np.mean(records[best].draws["topic_shares"], axis=0)
+    order[free] = free[np.argsort(-shares[free], kind="stable")]
+    classes = np.where(schema.pinned, np.arange(schema.topics), -1)
+    reference = records[best].sums[schema.signature]
+    return [
+        order if chain == best else match_topics(reference, record.sums[schema.signature], classes)[order]
+        for chain, record in enumerate(records)
+    ]

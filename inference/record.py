@@ -1,0 +1,91 @@
+"""What is kept of one chain: its draws, running sums of its tables and a few snapshots."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from citezoo.inference.alignment import follow_labels, relabel
+from citezoo.inference.engine import Chain
+from citezoo.inference.probes import summarise
+from citezoo.inference.schema import Schema
+from citezoo.inference.structure import DOC_TOPICS, Arrays
+
+DOC_PRIOR, LOG_LIKELIHOOD = "doc_prior", "log_likelihood"
+TABLE_DIMS = ("item", "topic")
+SNAPSHOTS = 3
+# Successive sweeps barely differ, so whole tables are read only this often, unless they are tiny.
+SWEEPS_PER_SUM, TINY_CORPUS = 10, 5_000
+
+Snapshot = dict[str, csr_array]
+
+
+@dataclass
+class Record:
+    """Everything here but `state` is under the labels that the chain had at its first draw."""
+
+    labels: NDArray[np.intp]
+    """The chain's current label for each recorded topic."""
+    sweeps: int = 0
+    state: Arrays | None = None
+    warmup_lp: list[float] = field(default_factory=list)
+    stats: dict[str, list] = field(default_factory=dict)
+    draws: dict[str, list] = field(default_factory=dict)
+    sums: Arrays = field(default_factory=dict)
+    summed: int = 0
+    snapshots: dict[int, Snapshot] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.stats.get("lp", ()))
+
+
+@dataclass(frozen=True)
+class Recorder:
+    schema: Schema
+    thin: int
+    keep: tuple[str, ...] = ()
+    """Tables to keep whole in every draw."""
+    pointwise: Callable[[Chain], NDArray] | None = None
+
+    def add_draw(self, record: Record, chain: Chain) -> None:
+        stride = 1 if self.schema.tokens < TINY_CORPUS else -(-SWEEPS_PER_SUM // self.thin)
+        if len(record) % stride == 0:
+            self._add_tables(record, chain)
+        draw = summarise(chain, self.schema.probes) | {name: chain.table(name) for name in self.keep}
+        for name, value in draw.items():
+            dims = self.schema.dims.get(name, TABLE_DIMS)
+            record.draws.setdefault(name, []).append(relabel(value, dims, record.labels))
+        if self.pointwise:
+            record.draws.setdefault(LOG_LIKELIHOOD, []).append(self.pointwise(chain).astype(np.float32))
+        for name, stat in chain.stats().items():
+            record.stats.setdefault(name, []).append(stat)
+
+    def _add_tables(self, record: Record, chain: Chain) -> None:
+        tables = {name: chain.table(name) for name in self.schema.axes}
+        if record.summed:
+            signature = self.schema.signature
+            current = relabel(tables[signature], TABLE_DIMS, record.labels)
+            classes = self.schema.classes
+            record.labels = record.labels[follow_labels(record.sums[signature], current, classes)]
+        if DOC_TOPICS in tables and (prior := chain.concentration(DOC_TOPICS)) is not None:
+            tables[DOC_PRIOR] = np.broadcast_to(prior.mean(axis=0), (1, self.schema.topics))
+        for name, table in tables.items():
+            table = relabel(table, TABLE_DIMS, record.labels)
+            if name in record.sums:
+                record.sums[name] += table
+            else:
+                record.sums[name] = np.array(table, np.float32)
+
+        # The gap between snapshots doubles as the chain grows, so they stay few and spread out.
+        gap = 1 << (record.summed // SNAPSHOTS).bit_length()
+        if record.summed % gap == 0:
+            record.snapshots = {number: kept for number, kept in record.snapshots.items() if number % gap == 0}
+            record.snapshots[record.summed] = relabel_snapshot(chain.snapshot(), record.labels)
+        record.summed += 1
+
+
+def relabel_snapshot(snapshot: Snapshot, labels: NDArray) -> Snapshot:
+    new_label = np.argsort(labels).astype(np.int32)
+    return {name: csr_array((x.data.copy(), new_label[x.indices], x.indptr), x.shape) for name, x in snapshot.items()}

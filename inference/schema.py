@@ -1,0 +1,84 @@
+"""What a run's arrays mean, as plain data. It lets a saved fit open without its model."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from citezoo.inference.engine import Dims, Engine
+from citezoo.inference.probes import Probe, choose_probes, summary_dims
+from citezoo.inference.structure import DOC_TOPICS, TOPIC_WORDS, Structure
+
+
+@dataclass(frozen=True)
+class Schema:
+    topics: int
+    tokens: int
+    """How many tokens the model observes. Links count, and so do both copies of a duplicated document."""
+    axes: dict[str, str]
+    """What the items of each table are."""
+    mixtures: tuple[str, ...]
+    """The tables whose rows sum to one. In the others, the columns do."""
+    dims: Dims
+    """The axes of each quantity that a draw keeps."""
+    probes: dict[str, Probe]
+    classes: NDArray[np.intp]
+    """Topics of one class have the same fixed priors, so a chain may swap their labels."""
+    pinned: NDArray[np.bool_]
+    """Topics to which a prior gives a meaning, such as seed words. They keep their numbers."""
+    unread_documents: NDArray[np.intp]
+    """Documents with a row in the table of mixtures that no token reads."""
+
+    @property
+    def signature(self) -> str:
+        """The table by which topics are recognised."""
+        emissions = [name for name in self.axes if name not in self.mixtures]
+        return TOPIC_WORDS if TOPIC_WORDS in self.axes else (emissions or list(self.axes))[0]
+
+    @classmethod
+    def of(cls, engine: Engine) -> Self:
+        structure = engine.structure
+        probes = choose_probes(structure)
+        return cls(
+            topics=structure.topics,
+            tokens=structure.tokens,
+            axes={name: table.axis for name, table in structure.tables.items()},
+            mixtures=tuple(name for name, table in structure.tables.items() if table.is_mixture),
+            dims=summary_dims(probes) | engine.dims,
+            probes=probes,
+            classes=_classes(structure),
+            pinned=_pinned(structure),
+            unread_documents=np.flatnonzero(structure.usage(DOC_TOPICS) == 0 if DOC_TOPICS in structure.tables else []),
+        )
+
+    @classmethod
+    def from_plain(cls, plain: dict[str, Any]) -> Self:
+        """Undo what JSON does to tuples and arrays."""
+        probes = {n: Probe(a, np.array(rows), b, np.array(items)) for n, (a, rows, b, items) in plain["probes"].items()}
+        kinds = {"classes": int, "pinned": bool, "unread_documents": int}
+        arrays = {name: np.array(plain[name], kind) for name, kind in kinds.items()}
+        dims = {name: tuple(axes) for name, axes in plain["dims"].items()}
+        return cls(**plain | arrays | {"probes": probes, "dims": dims, "mixtures": tuple(plain["mixtures"])})
+
+
+def _topic_priors(structure: Structure) -> list[NDArray]:
+    """The fixed concentrations that differ between topics."""
+    priors = (table.concentration for table in structure.tables.values())
+    return [prior for prior in priors if prior is not None and prior.shape[1] > 1]
+
+
+def _classes(structure: Structure) -> NDArray[np.intp]:
+    seen: dict[tuple[bytes, ...], int] = {}
+    priors = _topic_priors(structure)
+    keys = (tuple(prior[:, topic].tobytes() for prior in priors) for topic in range(structure.topics))
+    return np.array([seen.setdefault(key, len(seen)) for key in keys])
+
+
+def _pinned(structure: Structure) -> NDArray[np.bool_]:
+    """Topics whose prior favours some items in a way that the other topics' priors do not."""
+    pinned = np.zeros(structure.topics, bool)
+    for prior in _topic_priors(structure):
+        above_the_rest = prior / prior.min(axis=1, keepdims=True)
+        pinned |= ~np.isclose(above_the_rest, above_the_rest[0]).all(axis=0)
+    return pinned
