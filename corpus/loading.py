@@ -18,7 +18,7 @@ from citezoo.corpus.selection import limit_vocabulary
 from citezoo.corpus.sources import open_source
 
 LIMITS = ("min_documents", "max_share", "max_words")
-TEXT_OPTIONS = ("stop_words", "stem", "tokenizer", "find_citations", *LIMITS)
+TEXT_OPTIONS = ("stop_words", "stem", "tokenizer", "find_citations", "keep_references", *LIMITS)
 
 
 def load(
@@ -44,6 +44,7 @@ def load(
         stem: Whether to apply Porter's stemmer.
         tokenizer: Your own function from a text to its tokens.
         find_citations: Whether to cut reference lists and find "(Collins, 1999)" and "[3]" in plain text.
+        keep_references: Whether to leave reference lists in the text, where they give the links away.
         min_documents, max_share, max_words: Limits on the vocabulary.
     """
     check_fields(options.get("columns"))

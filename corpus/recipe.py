@@ -35,6 +35,8 @@ class Recipe:
     """Keep at most so many words, those in the most documents."""
     find_citations: bool = True
     """Whether to cut the reference list, and to find and cut "(Collins, 1999)" and "[3]"."""
+    keep_references: bool = False
+    """Whether the reference list stays in the text. A model can then read the titles of what is cited."""
     as_given: bool = False
     """The corpus came as tokens: a query's text is only split at white space, and its title is not read."""
     tokenizer_probe: tuple[str, ...] | None = field(default=None, repr=False)

@@ -4,7 +4,7 @@ import re
 import struct
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, groupby
 
 from citezoo.corpus.document import Document, Piece, Reference
 from citezoo.corpus.markers import split_markers
@@ -61,7 +61,10 @@ class Scanner(dict[bytes, bytes]):
             return split_markers(document.text or ""), []
         body, reference_list = cut_reference_list(document.text or "")
         listed = [piece for piece in split_markers(reference_list) if isinstance(piece, Reference)]
-        return split_citations(split_markers(body), reference_list), listed
+        pieces = split_citations(split_markers(body), reference_list)
+        if self.recipe.keep_references:
+            pieces = chain(pieces, (piece for piece in split_markers(reference_list) if isinstance(piece, str)))
+        return pieces, listed
 
     def _words(self, text: str) -> bytes:
         if not self.recipe.is_built_in:

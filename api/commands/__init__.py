@@ -4,6 +4,8 @@ from typing import Any
 
 import click
 
+from citezoo.commands.inspect import inspect
+
 
 class Commands(click.Group):
     """Shows a mistake in the input as one line, where Python would show a traceback."""
@@ -17,7 +19,7 @@ class Commands(click.Group):
             raise click.ClickException(str(error)) from error
 
 
-@click.group(cls=Commands, commands=[], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=Commands, commands=[inspect], context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="citezoo")
 def main() -> None:
     """Topic models for documents that cite or link to each other."""

@@ -1,0 +1,22 @@
+"""`citezoo inspect`: what a corpus holds, and what was left out."""
+
+import json
+
+import click
+
+from citezoo.commands.corpus_options import LoadCorpus, corpus_options
+
+
+@click.command()
+@corpus_options
+@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
+@click.option("--save", metavar="FILE", help="Also save the corpus, which then reopens quickly as a CORPUS.")
+def inspect(load_corpus: LoadCorpus, form: str, save: str | None) -> None:
+    """Count what CORPUS holds, and what was left out and why.
+
+    CORPUS is a file, a folder, an archive, or one of the names scipy, cora, citeseer and peps.
+    """
+    corpus = load_corpus()
+    if save:
+        corpus.save(save)
+    click.echo(json.dumps(corpus.summary(), indent=2) if form == "json" else repr(corpus))
