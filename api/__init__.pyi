@@ -6,3 +6,5 @@ from . import prediction as prediction
 from .corpus import Corpus as Corpus
 from .corpus import Document as Document
 from .corpus import load as load
+from .facade import Fit as Fit
+from .fitting import fit as fit

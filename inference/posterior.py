@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import sha256
 from typing import Self
 
 import numpy as np
@@ -14,6 +15,7 @@ from citezoo.inference.fold_in import fold_in
 from citezoo.inference.record import DOC_PRIOR, LOG_LIKELIHOOD, TABLE_DIMS, Record, Snapshot, relabel_snapshot
 from citezoo.inference.run import Run
 from citezoo.inference.schema import Schema
+from citezoo.inference.settings import Schedule, Settings
 from citezoo.inference.structure import DOC_TOPICS, TOPIC_LINKS, TOPIC_WORDS, Arrays
 
 
@@ -26,7 +28,12 @@ class Posterior:
     """
 
     corpus: Corpus
+    settings: Settings
+    schedule: Schedule
     schema: Schema
+    versions: dict[str, str]
+    warmup: int
+    """The sweeps that the warm-up took."""
     tables: Arrays
     """Each table's posterior mean, as chains × items × topics."""
     draws: Arrays
@@ -41,9 +48,11 @@ class Posterior:
     """The chain with the highest mean log joint."""
 
     @classmethod
-    def of(cls, run: Run, corpus: Corpus) -> Self:
+    def of(cls, run: Run) -> Self:
+        if run.warmup is None or not run.draws:
+            raise ValueError("The run was stopped before its first draw. `extend` continues it.")
         schema, records = run.schema, run.records
-        kept, traced = min(map(len, records)), min(len(record.warmup_lp) for record in records)
+        kept, traced = run.draws, min(len(record.warmup_lp) for record in records)
         stats = {name: np.array([record.stats[name][:kept] for record in records]) for name in records[0].stats}
         best = int(np.argmax(stats["lp"].mean(axis=1)))
         chains = list(zip(records, _numbering(records, best, schema), strict=True))
@@ -59,7 +68,8 @@ class Posterior:
         }
         snapshots = tuple(tuple(relabel_snapshot(s, to) for s in r.snapshots.values() if s) for r, to in chains)
         warmup_lp = np.array([record.warmup_lp[:traced] for record in records])
-        return cls(corpus, schema, tables, draws, stats, warmup_lp, snapshots, best)
+        asked = run.corpus, run.settings, run.schedule, schema, run.versions, run.warmup
+        return cls(*asked, tables, draws, stats, warmup_lp, snapshots, best)
 
     @property
     def chains(self) -> int:
@@ -68,6 +78,12 @@ class Posterior:
     @property
     def topics(self) -> int:
         return self.schema.topics
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash that ties what is derived from this posterior, such as a trained ranker, to it."""
+        traces = self.stats["lp"].tobytes() + self.draws["topic_shares"].tobytes()
+        return sha256(self.corpus.fingerprint.encode() + traces).hexdigest()[:32]
 
     @cached_property
     def similarity(self) -> NDArray:
@@ -89,6 +105,25 @@ class Posterior:
         """As `consensus`, for values that sum to one over the topics."""
         mixtures = self.consensus(per_chain)
         return mixtures / mixtures.sum(axis=-1, keepdims=True)
+
+    @cached_property
+    def shares(self) -> NDArray:
+        """The share of the tokens that each topic has."""
+        return self.consensus_mixtures(self.draws["topic_shares"].mean(axis=1))
+
+    def table(self, name: str) -> NDArray[np.float32]:
+        """The consensus of one table, as items × topics."""
+        if name == DOC_TOPICS:
+            return self.consensus_mixtures(self.doc_topics)
+        if name not in self.schema.axes:
+            raise ValueError(f"{self.settings.model} has no table {name!r}. It has {', '.join(self.schema.axes)}.")
+        return (self.consensus_mixtures if name in self.schema.mixtures else self.consensus)(self.tables[name])
+
+    def item_names(self, name: str) -> Sequence:
+        """What each item of a table is called: words, ids of documents, or else numbers."""
+        axis = "document" if name == DOC_TOPICS else self.schema.axes[name]
+        known = {"word": self.corpus.vocabulary, "document": self.corpus.ids, "cited": self.corpus.ids}
+        return known[axis] if axis in known else range(self.tables[name].shape[1])
 
     @cached_property
     def doc_prior(self) -> NDArray[np.float32]:

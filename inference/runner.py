@@ -4,6 +4,7 @@ All that happens to a chain is decided by the number of its sweep. So a run give
 however it is cut into slices, interrupted, resumed or spread over threads.
 """
 
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -39,7 +40,7 @@ class Runner:
         """Run to the end of the schedule. After `KeyboardInterrupt` too, the run is whole and can go on."""
         run, step = self.run, 1
         pool = ThreadPoolExecutor(self.workers)
-        bar = tqdm(initial=run.sweeps, total=run.planned_sweeps, unit=" sweeps", disable=not progress)
+        bar = tqdm(initial=run.sweeps, total=run.planned_sweeps, unit=" sweeps", disable=not _wants_bar(progress))
         try:
             while not run.finished:
                 before, started = run.sweeps, time.perf_counter()
@@ -94,3 +95,7 @@ class Runner:
         if trace := run.records[0].stats.get("lp") or run.records[0].warmup_lp:
             bar.set_postfix_str(f"log joint {trace[-1] / run.schema.tokens:.3f} a token", refresh=False)
         bar.update(run.sweeps - bar.n)
+
+
+def _wants_bar(progress: bool | None) -> bool:
+    return sys.stderr.isatty() or "ipykernel" in sys.modules if progress is None else progress

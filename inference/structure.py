@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -78,6 +79,21 @@ class Structure:
     @property
     def tokens(self) -> int:
         return sum(map(len, self.groups))
+
+    @property
+    def priors(self) -> dict[str, Any]:
+        """The declared prior of each table that has one, by the name of its site."""
+        return {table.site: table.infer["prior"] for table in self.tables.values() if "prior" in table.infer}
+
+    def digest(self) -> str:
+        """A checksum of the tables, their fixed priors and what every token reads."""
+        shapes = [(name, table.is_mixture, table.items) for name, table in self.tables.items()]
+        lookups = [lookup for group in self.groups for lookup in group.lookups]
+        checksum = crc32(repr((self.topics, shapes, [x.table for x in lookups], self.parameters)).encode())
+        priors = [table.concentration for table in self.tables.values() if table.concentration is not None]
+        for array in [prior.astype(np.float32) for prior in priors] + [lookup.item for lookup in lookups]:
+            checksum = crc32(np.ascontiguousarray(array).data, checksum)
+        return f"{checksum:08x}"
 
     def usage(self, table: str) -> NDArray[np.int64]:
         """How many tokens read each item of `table`."""

@@ -36,8 +36,9 @@ class Tables:
     def __call__(self, name: str, rows: str | None, columns: str) -> Any:
         self.drawn.append(name)
         shape = (self.sizes[rows] if rows else 1, self.sizes[columns])
-        concentration = np.asarray(self.priors.get(name, DEFAULT_PRIORS.get(name, OTHER_TABLES)), float)
+        declared = self.priors.get(name, DEFAULT_PRIORS.get(name, OTHER_TABLES))
+        concentration = np.asarray(declared, float)
         concentration = np.broadcast_to(concentration, (*concentration.shape[:-1], shape[1]))
         with numpyro.plate(rows or f"{name}_row", shape[0]):
             prior = dist.Dirichlet(concentration, validate_args=False)
-            return numpyro.sample(name, prior, infer={"event_dims": [columns]})
+            return numpyro.sample(name, prior, infer={"event_dims": [columns], "prior": declared})

@@ -1,0 +1,186 @@
+"""`Fit`: one handle on a run and on all that can be made from it.
+
+Its methods import what they need when they are called, so that the first sweep does not wait for plots.
+"""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterable
+from functools import cached_property
+from html import escape
+from typing import TYPE_CHECKING
+
+from citezoo.corpus import Corpus, Document
+from citezoo.corpus.files import StrPath
+from citezoo.inference import Posterior
+from citezoo.inference.folder import CHECKPOINT_SECONDS, FitFolder, load_run
+from citezoo.inference.run import Run
+from citezoo.inference.runner import Runner
+from citezoo.inference.sampling import resume
+from citezoo.models import Model
+from citezoo.models.priors import Priors
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+TOPICS_IN_REPR = 10
+
+
+class Fit:
+    """A model fitted to a corpus. `citezoo.fit` and `Fit.load` make one.
+
+    A topic has the same number in every table, plot and export. Predictions pool all chains, and a
+    table averages each topic over only the chains that found it.
+    """
+
+    def __init__(self, run: Run, model: Model | None = None) -> None:
+        self.run, self._model = run, model
+
+    @property
+    def corpus(self) -> Corpus:
+        return self.run.corpus
+
+    @property
+    def model(self) -> str:
+        """The model's name."""
+        return self.run.settings.model
+
+    @property
+    def priors(self) -> Priors:
+        """Every table's prior, defaults included."""
+        return self.run.settings.priors
+
+    @property
+    def engine(self) -> str:
+        """The name of the engine that made the fit."""
+        return self.run.settings.engine
+
+    @property
+    def finished(self) -> bool:
+        """False if the run was interrupted. `extend` finishes it."""
+        return self.run.finished
+
+    @cached_property
+    def posterior(self) -> Posterior:
+        """The arrays behind every result, chain by chain."""
+        return Posterior.of(self.run)
+
+    def topics(self, words: int = 8) -> pd.DataFrame:
+        """A topic a row: its share of the tokens, the share of the chains that found it, and its top words."""
+        from citezoo.evaluation.topics import overview
+
+        return overview(self.posterior, words)
+
+    def top_words(self, n: int = 10) -> pd.DataFrame:
+        """Each topic's likeliest words, by topic and rank."""
+        from citezoo.evaluation.topics import top_words
+
+        return top_words(self.posterior, n)
+
+    def top_cited(self, n: int = 5) -> pd.DataFrame:
+        """The documents that each topic cites most, by topic and rank."""
+        from citezoo.evaluation.topics import top_cited
+
+        return top_cited(self.posterior, n)
+
+    def top_documents(self, n: int = 5) -> pd.DataFrame:
+        """The documents with the largest share of each topic, by topic and rank."""
+        from citezoo.evaluation.topics import top_documents
+
+        return top_documents(self.posterior, n)
+
+    def table(self, name: str) -> pd.DataFrame:
+        """The mean of "doc_topics", "topic_words", "topic_links" or another table, with a topic a column."""
+        from citezoo.evaluation.topics import table
+
+        return table(self.posterior, name)
+
+    def mixtures(self) -> pd.DataFrame:
+        """Each document's share of each topic."""
+        return self.table("doc_topics")
+
+    def infer(self, texts: str | Document | Iterable[str | Document]) -> pd.DataFrame:
+        """The mixtures of new texts, a row each. A text with no known word gets the prior's mean."""
+        import pandas as pd
+
+        from citezoo.evaluation.topics import by_topic
+
+        queries = [self.corpus.encode(text) for text in ([texts] if isinstance(texts, str | Document) else texts)]
+        names = pd.Index([query.id or number for number, query in enumerate(queries)], name="document")
+        return by_topic(self.posterior.consensus_mixtures(self.posterior.infer(queries)), names)
+
+    def extend(
+        self,
+        draws: int | None = None,
+        warmup: int = 0,
+        *,
+        model: Model | None = None,
+        threads: int | None = None,
+        progress: bool | None = None,
+    ) -> Fit:
+        """Continue the chains, and return the longer fit. This one stays as it is.
+
+        Args:
+            draws: How many more. By default an interrupted run is finished, and a finished one is doubled.
+            warmup: Sweep this often first, and count all draws so far as warm-up. This is the cure for drift.
+            model: Your own model function, which a loaded fit does not hold.
+        """
+        model = model or self._model
+        return finish(resume(self.run.extended(draws, warmup), model, threads), model, progress)
+
+    def save(self, folder: StrPath, overwrite: bool = False) -> None:
+        """Write the fit and its corpus to a folder. Another fit there is replaced only with `overwrite`."""
+        with FitFolder(folder) as target:
+            if not overwrite:
+                target.check_superseded_by(self.run)
+            target.write(self.run)
+
+    @classmethod
+    def load(cls, folder: StrPath) -> Fit:
+        """Open what `save` or `fit(out=…)` wrote."""
+        return cls(load_run(folder))
+
+    def __repr__(self) -> str:
+        if not self.run.draws:
+            return self._headline()
+        topics = self.topics()
+        shown = topics.head(TOPICS_IN_REPR).to_string(float_format="{:.2f}".format, justify="left")
+        rest = f"\n… and {len(topics) - TOPICS_IN_REPR} more" if len(topics) > TOPICS_IN_REPR else ""
+        return f"{self._headline()}\n{shown}{rest}"
+
+    def _repr_html_(self) -> str:
+        table = self.topics().to_html(float_format="{:.2f}".format, max_rows=50) if self.run.draws else ""
+        return f"<p>{escape(self._headline())}</p>{table}"
+
+    def _headline(self) -> str:
+        run = self.run
+        warmed = run.sweeps if run.warmup is None else min(run.sweeps, run.warmup)
+        return (
+            f"Fit of {self.model} to {len(self.corpus):,} documents by {self.engine}: {run.schema.topics:,} topics, "
+            f"{run.schedule.chains} × {run.draws:,} draws after {warmed:,} sweeps of warm-up"
+            + ("" if self.finished else " (interrupted)")
+        )
+
+
+def finish(
+    runner: Runner,
+    model: Model | None,
+    progress: bool | None,
+    folder: FitFolder | None = None,
+    checkpoint_seconds: float = CHECKPOINT_SECONDS,
+) -> Fit:
+    """Run to the end. After Ctrl-C, return what there is."""
+    try:
+        if folder:
+            folder.finish(runner, progress, checkpoint_seconds)
+        else:
+            runner.finish(progress)
+    except KeyboardInterrupt:
+        kept = f"Interrupted after {runner.run.sweeps:,} sweeps and {runner.run.draws:,} draws."
+        warnings.warn(f"{kept} `extend()` finishes the run.", InterruptedWarning, stacklevel=3)
+    return Fit(runner.run, model)
+
+
+class InterruptedWarning(UserWarning):
+    """A fit holds less than was asked for."""

@@ -1,0 +1,120 @@
+"""From a model, a corpus and settings to a runner."""
+
+import inspect
+import os
+from dataclasses import fields
+from difflib import get_close_matches
+from functools import partial
+from typing import Any
+
+import psutil
+
+from citezoo.corpus import Corpus
+from citezoo.inference.engines import choose_engine, make_engine
+from citezoo.inference.posterior import Posterior
+from citezoo.inference.run import Run
+from citezoo.inference.runner import Runner
+from citezoo.inference.settings import Schedule, Settings, whole_number
+from citezoo.inference.structure import Structure
+from citezoo.inference.tracing import read_structure
+from citezoo.models import MODELS, Model
+from citezoo.models.priors import Priors
+
+# A value stands in its chain, in the chain's record and in the posterior, as a float32.
+BYTES_PER_VALUE = 3 * 4
+
+
+def sample(model: str | Model, corpus: Corpus, topics: int, **settings: Any) -> Posterior:
+    """Fit quietly and return the posterior. The settings are those of `citezoo.fit`."""
+    runner = prepare(model, corpus, topics, **settings)
+    runner.finish()
+    return Posterior.of(runner.run)
+
+
+def prepare(
+    model: str | Model,
+    corpus: Corpus,
+    topics: int,
+    *,
+    priors: Priors | None = None,
+    engine: str = "auto",
+    threads: int | None = None,
+    **options: Any,
+) -> Runner:
+    """Check everything and lay out a new run. `options` belong to the schedule, the model or the engine."""
+    if not isinstance(corpus, Corpus):
+        raise ValueError(f"The corpus must be a Corpus, not a {type(corpus).__name__}: call citezoo.load first.")
+    schedule = Schedule(**{f.name: options.pop(f.name) for f in fields(Schedule) if f.name in options})
+    function, topics, cores = find_model(model), whole_number("topics", topics, 1), _cores(threads)
+    structure, engine_options = _trace(function, corpus, topics, priors, options)
+    _check_memory(structure, schedule)
+
+    # The result depends on how a chain is split, so the machine's size never decides that.
+    chain_threads = max(1, (threads or 1) // schedule.chains)
+    engine = choose_engine(structure) if engine == "auto" else engine
+    built = make_engine(engine, structure, chain_threads, engine_options)
+    priors = {**structure.priors, **(priors or {})}
+    settings = Settings(model_name(function), topics, priors, engine, built.threads, options, structure.digest())
+    return Runner(Run.start(corpus, settings, schedule, built), built, cores)
+
+
+def resume(run: Run, model: Model | None = None, threads: int | None = None) -> Runner:
+    """Lay out an earlier run again. `model` is needed if it is the user's own."""
+    settings = run.settings
+    if model is None and settings.model not in MODELS:
+        raise ValueError(f"This fit is of your own model {settings.model}. Pass that function as `model`.")
+    function = find_model(model or settings.model)
+    structure, engine_options = _trace(function, run.corpus, settings.topics, settings.priors, settings.options)
+    if structure.digest() != settings.structure:
+        raise ValueError(f"{model_name(function)} is not the model that this fit was started with.")
+    _check_memory(structure, run.schedule)
+    engine = make_engine(settings.engine, structure, settings.chain_threads, engine_options)
+    return Runner(run, engine, _cores(threads))
+
+
+def find_model(model: str | Model) -> Model:
+    if callable(model):
+        return model
+    if model not in MODELS:
+        close = "".join(f" Did you mean {name!r}?" for name in get_close_matches(str(model).lower(), MODELS, 1))
+        raise ValueError(f"There is no model {model!r}.{close} The zoo has {', '.join(MODELS)}.")
+    return MODELS[model]
+
+
+def model_name(model: Model) -> str:
+    function = getattr(model, "func", model)
+    own = f"{function.__module__}.{getattr(function, '__name__', type(function).__name__)}"
+    return next((name for name, known in MODELS.items() if known is model), own)
+
+
+def _trace(
+    model: Model, corpus: Corpus, topics: int, priors: Priors | None, options: dict[str, Any]
+) -> tuple[Structure, dict[str, Any]]:
+    """The model's structure, and the options that the model does not take."""
+    accepted = inspect.signature(model).parameters
+    keywords = {name: value for name, value in options.items() if name in accepted}
+    if priors and ("priors" in accepted or any(p.kind is p.VAR_KEYWORD for p in accepted.values())):
+        keywords["priors"] = priors
+    structure = read_structure(partial(model, corpus, topics, **keywords), corpus)
+    if priors and "priors" not in keywords and priors != structure.priors:
+        raise ValueError(f"{model_name(model)} has no `priors` argument, so it would ignore them.")
+    return structure, {name: value for name, value in options.items() if name not in accepted}
+
+
+def _cores(threads: int | None) -> int:
+    if threads is not None:
+        return whole_number("threads", threads, 1)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _check_memory(structure: Structure, schedule: Schedule) -> None:
+    sizes = {name: table.items * structure.topics for name, table in structure.tables.items()}
+    for name in set(schedule.keep) - sizes.keys():
+        raise ValueError(f"There is no table {name!r} to keep. The model has {', '.join(sizes)}.")
+    each_draw = sum(sizes[name] for name in schedule.keep) + min(schedule.log_likelihood, structure.tokens)
+    values = schedule.chains * (sum(sizes.values()) + schedule.draws * (each_draw + structure.topics))
+    if (needed := values * BYTES_PER_VALUE) > (free := psutil.virtual_memory().available):
+        raise MemoryError(
+            f"This fit needs about {needed / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB are free. "
+            "Ask for fewer topics, chains or draws, or for less in `keep` and `log_likelihood`."
+        )
