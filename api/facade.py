@@ -106,7 +106,9 @@ class Fit:
 
         from citezoo.evaluation.topics import by_topic
 
-        queries = [self.corpus.encode(text) for text in ([texts] if isinstance(texts, str | Document) else texts)]
+        queries = [
+            self.corpus.encode(text) for text in ([texts] if isinstance(texts, str | Document) else texts)
+        ]
         names = pd.Index([query.id or number for number, query in enumerate(queries)], name="document")
         return by_topic(self.posterior.consensus_mixtures(self.posterior.infer(queries)), names)
 

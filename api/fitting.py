@@ -59,7 +59,9 @@ def fit(
         options: `max_warmup`, and the model's or the engine's own keywords.
     """
     schedule = {"chains": chains, "warmup": warmup, "draws": draws, "thin": thin, "seed": seed, "keep": keep}
-    options |= schedule | {"log_likelihood": POINTWISE_WORDS if log_likelihood is True else log_likelihood or 0}
+    options |= schedule | {
+        "log_likelihood": POINTWISE_WORDS if log_likelihood is True else log_likelihood or 0
+    }
     function = find_model(model)
     runner = prepare(function, corpus, topics, priors=priors, engine=engine, threads=threads, **options)
     if out is None:

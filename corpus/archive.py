@@ -21,7 +21,9 @@ def header_name(kind: str) -> str:
     return f"citezoo-{kind}.json"
 
 
-def write_archive(path: StrPath, kind: str, version: int, header: dict, arrays: Mapping[str, NDArray]) -> None:
+def write_archive(
+    path: StrPath, kind: str, version: int, header: dict, arrays: Mapping[str, NDArray]
+) -> None:
     """Write one file, which appears whole or not at all. Nothing is pickled."""
     text = json.dumps({"version": version, **header}, default=lambda value: value.tolist())
     with atomic_write(path) as draft, zipfile.ZipFile(draft, "w") as archive:
@@ -32,7 +34,9 @@ def write_archive(path: StrPath, kind: str, version: int, header: dict, arrays: 
 
 
 @contextmanager
-def read_archive(path: StrPath, kind: str, version: int) -> Iterator[tuple[dict[str, Any], dict[str, NDArray]]]:
+def read_archive(
+    path: StrPath, kind: str, version: int
+) -> Iterator[tuple[dict[str, Any], dict[str, NDArray]]]:
     """Yield the header and the arrays. What the block cannot make sense of is reported as damage."""
     with Path(path).expanduser().open("rb") as file:
         try:

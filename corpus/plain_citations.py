@@ -51,8 +51,7 @@ CLOSING_BRACKET = re.compile(r"(?:[,:]\s?(?:pp?\.|pages?)?\s?[\d–-]+)?\s?[)\]]
 NUMBERS = re.compile(r"\[ ?(\d{1,3}(?: ?[,;–—-] ?\d{1,3})*) ?(?:, ?(?:pp?|[Cc]h|[Ss]ec)[^\[\]]{1,15})?\]")
 RANGE = re.compile(r"(\d+)(?: ?[–—-] ?(\d+))?")
 NOT_NAMES = frozenset(
-    "january february march april june july august september october november december spring summer fall "
-    "autumn winter table figure section recently following similarly finally".split()
+    ["january", "february", "march", "april", "june", "july", "august", "september", "october", "november", "december", "spring", "summer", "fall", "autumn", "winter", "table", "figure", "section", "recently", "following", "similarly", "finally"]
 ) | (ENGLISH - {"he", "do", "an", "so", "may", "go", "you", "her", "more", "still", "don", "won"})
 LONGEST_RANGE = 50
 REACH = 120

@@ -63,7 +63,9 @@ class Scanner(dict[bytes, bytes]):
         listed = [piece for piece in split_markers(reference_list) if isinstance(piece, Reference)]
         pieces = split_citations(split_markers(body), reference_list)
         if self.recipe.keep_references:
-            pieces = chain(pieces, (piece for piece in split_markers(reference_list) if isinstance(piece, str)))
+            pieces = chain(
+                pieces, (piece for piece in split_markers(reference_list) if isinstance(piece, str))
+            )
         return pieces, listed
 
     def _words(self, text: str) -> bytes:

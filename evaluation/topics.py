@@ -15,7 +15,9 @@ def by_topic(values: NDArray, names: pd.Index) -> pd.DataFrame:
 def table(posterior: Posterior, name: str) -> pd.DataFrame:
     """One table, with an item a row and a topic a column."""
     values = posterior.table(name)
-    return by_topic(values, pd.Index(posterior.item_names(name), name=posterior.schema.axes.get(name, "document")))
+    return by_topic(
+        values, pd.Index(posterior.item_names(name), name=posterior.schema.axes.get(name, "document"))
+    )
 
 
 def top_words(posterior: Posterior, n: int = 10) -> pd.DataFrame:
@@ -55,7 +57,9 @@ def _top(weights: NDArray, n: int, column: str, among: NDArray | None = None) ->
     best = np.sort(np.argpartition(rows, n - 1)[:, :n]) if n else np.zeros((len(rows), 0), int)
     best = np.take_along_axis(best, np.argsort(np.take_along_axis(rows, best, 1), kind="stable"), 1)
     index = pd.MultiIndex.from_product([range(len(rows)), range(1, n + 1)], names=["topic", "rank"])
-    return pd.DataFrame({"item": among[best].ravel(), column: -np.take_along_axis(rows, best, 1).ravel()}, index)
+    return pd.DataFrame(
+        {"item": among[best].ravel(), column: -np.take_along_axis(rows, best, 1).ravel()}, index
+    )
 
 
 def _describe(posterior: Posterior, top: pd.DataFrame) -> pd.DataFrame:

@@ -5,4 +5,12 @@ from citezoo.inference.posterior import Posterior
 from citezoo.inference.sampling import sample
 from citezoo.inference.structure import DOC_TOPICS, TOPIC_LINKS, TOPIC_WORDS, UnsupportedModelError
 
-__all__ = ["DOC_TOPICS", "TOPIC_LINKS", "TOPIC_WORDS", "CollapsedGibbs", "Posterior", "UnsupportedModelError", "sample"]
+__all__ = [
+    "DOC_TOPICS",
+    "TOPIC_LINKS",
+    "TOPIC_WORDS",
+    "CollapsedGibbs",
+    "Posterior",
+    "UnsupportedModelError",
+    "sample",
+]

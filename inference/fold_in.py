@@ -8,7 +8,9 @@ MAX_PASSES, TOLERANCE = 50, 1e-3
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def fold_in(likelihoods: NDArray[np.float32], repeats: NDArray[np.float32], prior: NDArray[np.float32]) -> NDArray:
+def fold_in(
+    likelihoods: NDArray[np.float32], repeats: NDArray[np.float32], prior: NDArray[np.float32]
+) -> NDArray:
     """The mean mixture of a document that observed row i of `likelihoods`, `repeats[i]` times.
 
     This is the Gibbs update with expected counts in place of sampled ones (CVB0, Asuncion et al.

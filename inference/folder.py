@@ -23,7 +23,9 @@ HASH = "[0-9a-f]"
 def load_run(folder: StrPath) -> Run:
     path = Path(folder).expanduser() / FIT_FILE
     if not path.is_file():
-        raise FileNotFoundError(f"{folder} holds no fit. Give the folder that `fit --out` or `Fit.save` wrote.")
+        raise FileNotFoundError(
+            f"{folder} holds no fit. Give the folder that `fit --out` or `Fit.save` wrote."
+        )
     return read_run(path)
 
 
@@ -71,10 +73,14 @@ class FitFolder:
         for name in ours:
             if name != but and ours[name] != theirs[name]:
                 is_hash = name in ("corpus", "structure")
-                raise self._taken(f"another {name}" if is_hash else f"{name} {theirs[name]}, not {ours[name]}")
+                raise self._taken(
+                    f"another {name}" if is_hash else f"{name} {theirs[name]}, not {ours[name]}"
+                )
 
     def _taken(self, how: str) -> FileExistsError:
-        return FileExistsError(f"{self.path} holds a fit with {how}. Choose another folder, or ask to overwrite it.")
+        return FileExistsError(
+            f"{self.path} holds a fit with {how}. Choose another folder, or ask to overwrite it."
+        )
 
     def write(self, run: Run) -> None:
         corpus = self.path / corpus_file(run.corpus)
@@ -112,5 +118,10 @@ class FitFolder:
 def _identity(run: Run) -> dict[str, Any]:
     """Everything that decides the result, as it reads back from a file."""
     settings = plain_settings(run.settings)
-    described = {"model": run.settings.model, "corpus": run.corpus.fingerprint, **settings, **asdict(run.schedule)}
+    described = {
+        "model": run.settings.model,
+        "corpus": run.corpus.fingerprint,
+        **settings,
+        **asdict(run.schedule),
+    }
     return json.loads(json.dumps(described, default=lambda value: value.tolist()))

@@ -62,9 +62,13 @@ class CollapsedGibbs(MCMCKernel):
     def get_diagnostics_str(self, state: GibbsState) -> str:
         return f"log joint {float(state.lp):,.0f}"
 
-    def init(self, rng_key: Any, num_warmup: int, init_params: Any, model_args: Any, model_kwargs: Any) -> Any:
+    def init(
+        self, rng_key: Any, num_warmup: int, init_params: Any, model_args: Any, model_kwargs: Any
+    ) -> Any:
         if init_params is not None:
-            raise ValueError("CollapsedGibbs takes no `init_params`. To continue a run, set `post_warmup_state`.")
+            raise ValueError(
+                "CollapsedGibbs takes no `init_params`. To continue a run, set `post_warmup_state`."
+            )
         corpus = next((x for x in (*model_args, *model_kwargs.values()) if isinstance(x, Corpus)), None)
         structure = read_structure(partial(self.model, *model_args, **model_kwargs), corpus)
         self._host = _Host(self._new_engine(structure))
@@ -91,7 +95,9 @@ class _Host:
     def __init__(self, engine: Gibbs) -> None:
         self.engine, self.probes = engine, choose_probes(engine.structure)
         self.warm: dict[bytes, GibbsChain] = {}
-        self.shapes = jax.eval_shape(lambda fields: fields, self._fields(engine.start(np.zeros(2, np.uint32))))
+        self.shapes = jax.eval_shape(
+            lambda fields: fields, self._fields(engine.start(np.zeros(2, np.uint32)))
+        )
 
     def init(self, rng_key: jax.Array) -> GibbsState:
         fields = self._call(lambda key: self._keep(self.engine.start(np.array(key))), rng_key)
@@ -122,4 +128,9 @@ class _Host:
         return fields
 
     def _fields(self, chain: GibbsChain) -> Any:
-        return summarise(chain, self.probes), np.float64(chain.stats()["lp"]), chain.topics.copy(), dict(chain.latents)
+        return (
+            summarise(chain, self.probes),
+            np.float64(chain.stats()["lp"]),
+            chain.topics.copy(),
+            dict(chain.latents),
+        )

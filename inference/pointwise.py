@@ -18,4 +18,6 @@ def shared_sample(corpus: Corpus, size: int) -> Tokens:
     ends = np.cumsum(lengths)
     chosen = np.sort(np.random.default_rng(0).choice(ends[-1], min(size, ends[-1]), replace=False))
     document = np.searchsorted(ends, chosen, side="right")
-    return Tokens(document.astype(np.int32), corpus.words[corpus.offsets[document + 1] - (ends[document] - chosen)])
+    return Tokens(
+        document.astype(np.int32), corpus.words[corpus.offsets[document + 1] - (ends[document] - chosen)]
+    )

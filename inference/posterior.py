@@ -53,7 +53,9 @@ class Posterior:
             raise ValueError("The run was stopped before its first draw. `extend` continues it.")
         schema, records = run.schema, run.records
         kept, traced = run.draws, min(len(record.warmup_lp) for record in records)
-        stats = {name: np.array([record.stats[name][:kept] for record in records]) for name in records[0].stats}
+        stats = {
+            name: np.array([record.stats[name][:kept] for record in records]) for name in records[0].stats
+        }
         best = int(np.argmax(stats["lp"].mean(axis=1)))
         chains = list(zip(records, _numbering(records, best, schema), strict=True))
 
@@ -63,10 +65,14 @@ class Posterior:
                 np.divide(relabel(record.sums[name], TABLE_DIMS, labels), record.summed, out=table[chain])
         dims = schema.dims | {LOG_LIKELIHOOD: ()}
         draws = {
-            name: np.array([relabel(np.array(r.draws[name][:kept]), dims.get(name, TABLE_DIMS), to) for r, to in chains])
+            name: np.array(
+                [relabel(np.array(r.draws[name][:kept]), dims.get(name, TABLE_DIMS), to) for r, to in chains]
+            )
             for name in records[0].draws
         }
-        snapshots = tuple(tuple(relabel_snapshot(s, to) for s in r.snapshots.values() if s) for r, to in chains)
+        snapshots = tuple(
+            tuple(relabel_snapshot(s, to) for s in r.snapshots.values() if s) for r, to in chains
+        )
         warmup_lp = np.array([record.warmup_lp[:traced] for record in records])
         asked = run.corpus, run.settings, run.schedule, schema, run.versions, run.warmup
         return cls(*asked, tables, draws, stats, warmup_lp, snapshots, best)
@@ -116,8 +122,12 @@ class Posterior:
         if name == DOC_TOPICS:
             return self.consensus_mixtures(self.doc_topics)
         if name not in self.schema.axes:
-            raise ValueError(f"{self.settings.model} has no table {name!r}. It has {', '.join(self.schema.axes)}.")
-        return (self.consensus_mixtures if name in self.schema.mixtures else self.consensus)(self.tables[name])
+            raise ValueError(
+                f"{self.settings.model} has no table {name!r}. It has {', '.join(self.schema.axes)}."
+            )
+        return (self.consensus_mixtures if name in self.schema.mixtures else self.consensus)(
+            self.tables[name]
+        )
 
     def item_names(self, name: str) -> Sequence:
         """What each item of a table is called: words, ids of documents, or else numbers."""
@@ -159,7 +169,9 @@ class Posterior:
         mixtures = np.empty((self.chains, len(queries), self.topics), np.float32)
         for number, query in enumerate(queries):
             observed = [(TOPIC_WORDS, query.words), (TOPIC_LINKS, query.cites)]
-            seen = [(self.tables[n], *np.unique(x, return_counts=True)) for n, x in observed if n in self.tables]
+            seen = [
+                (self.tables[n], *np.unique(x, return_counts=True)) for n, x in observed if n in self.tables
+            ]
             repeats = np.concatenate([times for _, _, times in seen]).astype(np.float32)
             for chain, prior in enumerate(self.doc_prior):
                 likelihoods = np.concatenate([table[chain, items] for table, items, _ in seen])
@@ -168,7 +180,9 @@ class Posterior:
 
     def predict(self, table: str, mixtures: NDArray) -> NDArray[np.float32]:
         """Σ_k θ_dk P(item | k), averaged over the chains, as queries × items."""
-        return sum(theta @ phi.T for theta, phi in zip(mixtures, self.tables[table], strict=True)) / self.chains
+        return (
+            sum(theta @ phi.T for theta, phi in zip(mixtures, self.tables[table], strict=True)) / self.chains
+        )
 
 
 def _numbering(records: list[Record], best: int, schema: Schema) -> list[NDArray]:

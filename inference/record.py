@@ -81,11 +81,16 @@ class Recorder:
         # The gap between snapshots doubles as the chain grows, so they stay few and spread out.
         gap = 1 << (record.summed // SNAPSHOTS).bit_length()
         if record.summed % gap == 0:
-            record.snapshots = {number: kept for number, kept in record.snapshots.items() if number % gap == 0}
+            record.snapshots = {
+                number: kept for number, kept in record.snapshots.items() if number % gap == 0
+            }
             record.snapshots[record.summed] = relabel_snapshot(chain.snapshot(), record.labels)
         record.summed += 1
 
 
 def relabel_snapshot(snapshot: Snapshot, labels: NDArray) -> Snapshot:
     new_label = np.argsort(labels).astype(np.int32)
-    return {name: csr_array((x.data.copy(), new_label[x.indices], x.indptr), x.shape) for name, x in snapshot.items()}
+    return {
+        name: csr_array((x.data.copy(), new_label[x.indices], x.indptr), x.shape)
+        for name, x in snapshot.items()
+    }

@@ -30,7 +30,9 @@ class Runner:
         self.run, self.engine, self.keys = run, engine, run.schedule.keys()
         self.workers = max(1, threads // engine.threads)
         schedule, corpus = run.schedule, engine.structure.corpus
-        sample = shared_sample(corpus, schedule.log_likelihood) if corpus and schedule.log_likelihood else None
+        sample = (
+            shared_sample(corpus, schedule.log_likelihood) if corpus and schedule.log_likelihood else None
+        )
         pointwise = engine.pointwise(sample) if sample else None
         self.recorder = Recorder(run.schema, schedule.thin, schedule.keep, pointwise)
         self.chains: dict[int, Chain] = {}
@@ -40,7 +42,9 @@ class Runner:
         """Run to the end of the schedule. After `KeyboardInterrupt` too, the run is whole and can go on."""
         run, step = self.run, 1
         pool = ThreadPoolExecutor(self.workers)
-        bar = tqdm(initial=run.sweeps, total=run.planned_sweeps, unit=" sweeps", disable=not _wants_bar(progress))
+        bar = tqdm(
+            initial=run.sweeps, total=run.planned_sweeps, unit=" sweeps", disable=not _wants_bar(progress)
+        )
         try:
             while not run.finished:
                 before, started = run.sweeps, time.perf_counter()

@@ -43,7 +43,9 @@ def prepare(
 ) -> Runner:
     """Check everything and lay out a new run. `options` belong to the schedule, the model or the engine."""
     if not isinstance(corpus, Corpus):
-        raise ValueError(f"The corpus must be a Corpus, not a {type(corpus).__name__}: call citezoo.load first.")
+        raise ValueError(
+            f"The corpus must be a Corpus, not a {type(corpus).__name__}: call citezoo.load first."
+        )
     schedule = Schedule(**{f.name: options.pop(f.name) for f in fields(Schedule) if f.name in options})
     function, topics, cores = find_model(model), whole_number("topics", topics, 1), _cores(threads)
     structure, engine_options = _trace(function, corpus, topics, priors, options)
@@ -54,7 +56,9 @@ def prepare(
     engine = choose_engine(structure) if engine == "auto" else engine
     built = make_engine(engine, structure, chain_threads, engine_options)
     priors = {**structure.priors, **(priors or {})}
-    settings = Settings(model_name(function), topics, priors, engine, built.threads, options, structure.digest())
+    settings = Settings(
+        model_name(function), topics, priors, engine, built.threads, options, structure.digest()
+    )
     return Runner(Run.start(corpus, settings, schedule, built), built, cores)
 
 
@@ -64,7 +68,9 @@ def resume(run: Run, model: Model | None = None, threads: int | None = None) -> 
     if model is None and settings.model not in MODELS:
         raise ValueError(f"This fit is of your own model {settings.model}. Pass that function as `model`.")
     function = find_model(model or settings.model)
-    structure, engine_options = _trace(function, run.corpus, settings.topics, settings.priors, settings.options)
+    structure, engine_options = _trace(
+        function, run.corpus, settings.topics, settings.priors, settings.options
+    )
     if structure.digest() != settings.structure:
         raise ValueError(f"{model_name(function)} is not the model that this fit was started with.")
     _check_memory(structure, run.schedule)
@@ -76,7 +82,9 @@ def find_model(model: str | Model) -> Model:
     if callable(model):
         return model
     if model not in MODELS:
-        close = "".join(f" Did you mean {name!r}?" for name in get_close_matches(str(model).lower(), MODELS, 1))
+        close = "".join(
+            f" Did you mean {name!r}?" for name in get_close_matches(str(model).lower(), MODELS, 1)
+        )
         raise ValueError(f"There is no model {model!r}.{close} The zoo has {', '.join(MODELS)}.")
     return MODELS[model]
 

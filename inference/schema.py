@@ -49,13 +49,18 @@ class Schema:
             probes=probes,
             classes=_classes(structure),
             pinned=_pinned(structure),
-            unread_documents=np.flatnonzero(structure.usage(DOC_TOPICS) == 0 if DOC_TOPICS in structure.tables else []),
+            unread_documents=np.flatnonzero(
+                structure.usage(DOC_TOPICS) == 0 if DOC_TOPICS in structure.tables else []
+            ),
         )
 
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> Self:
         """Undo what JSON does to tuples and arrays."""
-        probes = {n: Probe(a, np.array(rows), b, np.array(items)) for n, (a, rows, b, items) in plain["probes"].items()}
+        probes = {
+            n: Probe(a, np.array(rows), b, np.array(items))
+            for n, (a, rows, b, items) in plain["probes"].items()
+        }
         kinds = {"classes": int, "pinned": bool, "unread_documents": int}
         arrays = {name: np.array(plain[name], kind) for name, kind in kinds.items()}
         dims = {name: tuple(axes) for name, axes in plain["dims"].items()}

@@ -45,7 +45,9 @@ def write_run(run: Run, path: Path) -> None:
 
 def read_run(path: Path) -> Run:
     with read_archive(path, KIND, VERSION) as (header, arrays):
-        settings = Settings(**header["settings"] | {"priors": priors_from_plain(header["settings"]["priors"])})
+        settings = Settings(
+            **header["settings"] | {"priors": priors_from_plain(header["settings"]["priors"])}
+        )
         schedule, schema = Schedule(**header["schedule"]), Schema.from_plain(header["schema"])
         records = [_unpack(plain, arrays) for plain in header["chains"]]
         corpus_path = path.with_name(header["corpus"])
@@ -68,9 +70,14 @@ def _pack(record: Record, chain: str, arrays: Arrays) -> dict[str, Any]:
         narrow = {part: x.astype(np.min_scalar_type(x.max(initial=0))) for part, x in parts.items()}
         return {"shape": counts.shape, **put(group, narrow)}
 
-    groups = {group: put(group, getattr(record, group) or {}) for group in ("state", "stats", "draws", "sums")}
+    groups = {
+        group: put(group, getattr(record, group) or {}) for group in ("state", "stats", "draws", "sums")
+    }
     snapshots = {
-        number: {name: put_sparse(f"snapshots/{number}/{n}", counts) for n, (name, counts) in enumerate(kept.items())}
+        number: {
+            name: put_sparse(f"snapshots/{number}/{n}", counts)
+            for n, (name, counts) in enumerate(kept.items())
+        }
         for number, kept in record.snapshots.items()
     }
     return vars(record) | groups | {"snapshots": snapshots}
@@ -81,7 +88,9 @@ def _unpack(plain: dict[str, Any], arrays: Arrays) -> Record:
         return {name: arrays[stored] for name, stored in plain[group].items()}
 
     def get_sparse(stored: dict[str, Any]) -> csr_array:
-        counts = csr_array(tuple(arrays[stored[part]].astype(np.int32) for part in SPARSE_PARTS), tuple(stored["shape"]))
+        counts = csr_array(
+            tuple(arrays[stored[part]].astype(np.int32) for part in SPARSE_PARTS), tuple(stored["shape"])
+        )
         counts.check_format()
         return counts
 

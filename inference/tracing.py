@@ -49,7 +49,9 @@ def read_structure(model: Callable[[], None], corpus: Corpus | None = None) -> S
     # Whatever a model builds with `jnp` is abstract in a plain trace. Only then is a second one paid for.
     with suppress(UnsupportedModelError):
         structure = _trace(model, nullcontext)
-    if not structure or any(t.concentration is None and "prior" not in t.infer for t in structure.tables.values()):
+    if not structure or any(
+        t.concentration is None and "prior" not in t.infer for t in structure.tables.values()
+    ):
         structure = _trace(model, jax.ensure_compile_time_eval)
     return _name_roles(structure, corpus) if corpus else structure
 
@@ -89,7 +91,9 @@ def _read(model: Callable[[], None], trace: dict[str, Site]) -> Structure:
 
         table = _table(latent[id(fn.table)], is_mixture=not site["is_observed"])
         if tables.setdefault(table.site, table).is_mixture != table.is_mixture:
-            raise UnsupportedModelError(site["name"], f"uses {table.site!r} both to choose topics and to emit")
+            raise UnsupportedModelError(
+                site["name"], f"uses {table.site!r} both to choose topics and to emit"
+            )
         widths[site["name"]] = jnp.shape(fn.table)[table.is_mixture]
         if table.is_mixture:
             groups[id(site["value"])] = Group(_lookup(site, table, fn.row), ())
@@ -159,7 +163,9 @@ def _lookup(site: Site, table: Table, item: Any) -> Lookup:
         raise UnsupportedModelError(name, "reads an item that depends on another latent site")
     item = np.asarray(item)
     if item.dtype.kind not in "iu" or item.min() < 0 or item.max() >= table.items:
-        raise ValueError(f"Site {name!r} must index {table.site!r} with integers from 0 to {table.items - 1}.")
+        raise ValueError(
+            f"Site {name!r} must index {table.site!r} with integers from 0 to {table.items - 1}."
+        )
     if np.broadcast_shapes(item.shape, shape) != shape:
         raise UnsupportedModelError(name, "observes several items for one topic")
     return Lookup(name, table.site, np.broadcast_to(item.astype(np.int32, copy=False), shape).reshape(-1))

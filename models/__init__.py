@@ -14,7 +14,8 @@ from citezoo.models.tables import Tables
 Model = Callable[..., None]
 
 MODELS: dict[str, Model] = {
-    model.__name__.replace("_", "-"): model for model in (lda, link_lda, link_plsa_lda, cite_lda, cite_plsa_lda)
+    model.__name__.replace("_", "-"): model
+    for model in (lda, link_lda, link_plsa_lda, cite_lda, cite_plsa_lda)
 }
 
 __all__ = [

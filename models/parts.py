@@ -36,7 +36,9 @@ def emit(name: str, table: Any, row: Any, observed: Any) -> Any:
 
 def require_links(corpus: Corpus) -> None:
     if not len(corpus.links):
-        raise ValueError("This model explains citations, but the corpus has no links. Use 'lda' for text alone.")
+        raise ValueError(
+            "This model explains citations, but the corpus has no links. Use 'lda' for text alone."
+        )
 
 
 def citing_side(corpus: Corpus) -> NDArray[np.bool_]:

@@ -21,7 +21,9 @@ def counting_order(keys: NDArray[np.int32]) -> NDArray[np.int32]:
 
 
 @njit(cache=True, nogil=True)
-def interleave(rows: NDArray[np.int32], slots: int, streams: int) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+def interleave(
+    rows: NDArray[np.int32], slots: int, streams: int
+) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
     """Return an order of the tokens and the sizes of its batches. Only the first `slots` rows can clash.
 
     The tokens are cut into `streams` runs, so that each keeps its locality. A batch takes the next

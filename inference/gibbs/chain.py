@@ -23,9 +23,15 @@ class GibbsChain:
         self.engine, self.plan, self.key = engine, engine.plan, key
         self.topics, self.latents = np.array(topics, np.uint16), as_32_bits(parameters)
         structure = engine.structure
-        if self.topics.shape != (structure.tokens,) or np.min(topics) < 0 or np.max(topics) >= structure.topics:
+        if (
+            self.topics.shape != (structure.tokens,)
+            or np.min(topics) < 0
+            or np.max(topics) >= structure.topics
+        ):
             raise ValueError("The chain's state belongs to another corpus, model or number of topics.")
-        values = {name: t.concentration for name, t in structure.tables.items() if t.concentration is not None}
+        values = {
+            name: t.concentration for name, t in structure.tables.items() if t.concentration is not None
+        }
         for update in engine.updates:
             values |= update.values(self.latents)
         self.tables = CountTables(self.plan, self.topics, values)
@@ -49,7 +55,9 @@ class GibbsChain:
 
     def _run(self, masses: NDArray | None, job: Job, seed: int, scratch: tuple) -> None:
         scale = np.zeros(self.plan.width, np.float32)
-        scale[: self.tables.size] = 1 if masses is None else masses[job.task.tallies, : self.tables.size].prod(0)
+        scale[: self.tables.size] = (
+            1 if masses is None else masses[job.task.tallies, : self.tables.size].prod(0)
+        )
         sweep(self.tables.weights, job.task, self.topics[job.span], scale, seed, scratch)
 
     def assignments(self) -> Arrays:
@@ -81,7 +89,9 @@ class GibbsChain:
         if found := self.engine.link_tokens:
             positions, links, total = found
             ones = np.ones(len(links), np.int32)
-            counts[LINK_TOPICS] = csr_array((ones, (links, self.topics[positions])), shape=(total, self.tables.size))
+            counts[LINK_TOPICS] = csr_array(
+                (ones, (links, self.topics[positions])), shape=(total, self.tables.size)
+            )
         return counts
 
 

@@ -37,7 +37,11 @@ class Gibbs:
     def start(self, key: NDArray[np.uint32], state: Arrays | None = None) -> GibbsChain:
         if state is None:
             rng = generator(key, 0)
-            state = {"assignments": rng.integers(self.structure.topics, size=self.structure.tokens, dtype=np.uint16)}
+            state = {
+                "assignments": rng.integers(
+                    self.structure.topics, size=self.structure.tokens, dtype=np.uint16
+                )
+            }
             for update in self.updates:
                 state |= update.start(rng)
         parameters = dict(state)
@@ -61,7 +65,11 @@ class Gibbs:
                 link = _find(corpus.links, len(corpus), citing[tokens], cited[tokens])
                 positions.append(span.start + np.flatnonzero(link >= 0))
                 links.append(link[link >= 0])
-        return (np.concatenate(positions), np.concatenate(links), len(corpus.links)) if corpus and links else None
+        return (
+            (np.concatenate(positions), np.concatenate(links), len(corpus.links))
+            if corpus and links
+            else None
+        )
 
 
 def _find(links: NDArray, documents: int, citing: NDArray, cited: NDArray) -> NDArray:

@@ -60,5 +60,7 @@ def _locate(plan: Plan, sample: Tokens) -> NDArray:
     by_key = np.argsort(key, kind="stable")
     first, last = (np.searchsorted(key[by_key], wanted, side) for side in ("left", "right"))
     if np.any(first == last):
-        raise ValueError("Pointwise log-likelihood needs a model that draws each word from its document's mixture.")
+        raise ValueError(
+            "Pointwise log-likelihood needs a model that draws each word from its document's mixture."
+        )
     return token[by_key[np.random.default_rng(0).integers(first, last)]]

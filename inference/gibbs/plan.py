@@ -55,13 +55,17 @@ class Plan:
     def _rounds(self, group: Group) -> list[list[Job]]:
         lookups = [lookup for lookup in group.lookups if lookup.table not in self.shared]
         # The largest table goes first and is walked in order, so the smaller ones stay in the cache.
-        lookups.sort(key=lambda lookup: (lookup.table in self.held, -self.structure.tables[lookup.table].items))
+        lookups.sort(
+            key=lambda lookup: (lookup.table in self.held, -self.structure.tables[lookup.table].items)
+        )
         collapsed = [lookup for lookup in lookups if lookup.table not in self.held]
         order = counting_order(lookups[0].item) if lookups else np.arange(len(group), dtype=np.int32)
 
         cells = [order]
         if self.blocks > 1:
-            thread, *rest = [self.block_of[c.table][c.item[order]] for c in collapsed] or [order % self.blocks]
+            thread, *rest = [self.block_of[c.table][c.item[order]] for c in collapsed] or [
+                order % self.blocks
+            ]
             cell = thread + sum((b - thread) % self.blocks * self.blocks**n for n, b in enumerate(rest, 1))
             cells = np.split(order[counting_order(cell)], np.cumsum(np.bincount(cell))[:-1])
 
@@ -92,7 +96,9 @@ class Plan:
                 tallies.append(self.tallies[lookup.table].start + thread)
                 powers.append(1 if self.blocks == 1 else 0)
             elif lookup.table in self.tallies:
-                tallies.append(self.tallies[lookup.table].start + self.block_of[lookup.table][lookup.item[token]])
+                tallies.append(
+                    self.tallies[lookup.table].start + self.block_of[lookup.table][lookup.item[token]]
+                )
                 powers.append(-1)
         return np.array(tallies, np.int32), np.array(powers, np.int32)
 

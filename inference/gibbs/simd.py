@@ -164,4 +164,6 @@ def draw(_: Any, weights: Any, uniform: Any) -> Any:
 @intrinsic
 def lowest_bit(_: Any, bits: Any) -> Any:
     """The position of the lowest bit that is set."""
-    return types.int64(types.int64), lambda _, builder, signature, args: builder.cttz(args[0], cgutils.false_bit)
+    return types.int64(types.int64), lambda _, builder, signature, args: builder.cttz(
+        args[0], cgutils.false_bit
+    )

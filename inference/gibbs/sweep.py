@@ -17,7 +17,17 @@ import numpy as np
 from numba import float32, int32, int64, njit, uint64
 from numpy.typing import NDArray
 
-from citezoo.inference.gibbs.simd import WIDTH, aligned_zeros, draw, floats, load, lowest_bit, row, splat, store
+from citezoo.inference.gibbs.simd import (
+    WIDTH,
+    aligned_zeros,
+    draw,
+    floats,
+    load,
+    lowest_bit,
+    row,
+    splat,
+    store,
+)
 
 MAX_BATCH = 8
 

@@ -32,7 +32,9 @@ class CountTables:
         prior_rows = {name: 1 if name in plan.held else len(values[name]) for name in plan.rows}
         ends = np.cumsum([0, *prior_rows.values()])
         self._priors = dict(zip(plan.rows, map(slice, ends, ends[1:]), strict=True))
-        prior_of = [ends[n] + np.arange(self.specs[name].items) % prior_rows[name] for n, name in enumerate(plan.rows)]
+        prior_of = [
+            ends[n] + np.arange(self.specs[name].items) % prior_rows[name] for n, name in enumerate(plan.rows)
+        ]
         tallies = plan.blocks * len(plan.tallies)
         self.weights = Weights(
             values=aligned_zeros(sum(map(len, prior_of)), plan.width, np.float32),
@@ -43,9 +45,13 @@ class CountTables:
         )
         for task, span in plan.jobs:
             add_tokens(self.weights.values, task.rows, task.collapsed, topics[span])
-            self.weights.tallies[task.tallies] += np.bincount(topics[span], minlength=plan.width).astype(np.int32)
+            self.weights.tallies[task.tallies] += np.bincount(topics[span], minlength=plan.width).astype(
+                np.int32
+            )
         self.set(values)
-        self._heavy = {n: np.flatnonzero(plan.usage[n] >= CELL_LIMIT) for n in plan.rows if n not in plan.held}
+        self._heavy = {
+            n: np.flatnonzero(plan.usage[n] >= CELL_LIMIT) for n in plan.rows if n not in plan.held
+        }
         self.check_exact()
 
     def set(self, values: Arrays) -> None:
@@ -112,7 +118,11 @@ class CountTables:
 
     def cells(self, name: str, items: Items = ALL) -> NDArray:
         """Count plus prior, or the value of a held table."""
-        return self.totals(name)[None][items] if name in self.plan.shared else self._padded(name)[items, : self.size]
+        return (
+            self.totals(name)[None][items]
+            if name in self.plan.shared
+            else self._padded(name)[items, : self.size]
+        )
 
     def mean(self, name: str, items: Items = ALL) -> NDArray:
         """A collapsed table's mean given the topics, or a held table's value."""
@@ -136,7 +146,9 @@ class CountTables:
                 for column in task.rows.T:
                     if rows.start <= column[0] < rows.stop:
                         add_tokens(cells, column[:, None] - np.int32(rows.start), 1, self.topics[span])
-        return sparse_counts(cells, self.weights.priors[self._priors[name]], min(cells.size, len(self.topics)))
+        return sparse_counts(
+            cells, self.weights.priors[self._priors[name]], min(cells.size, len(self.topics))
+        )
 
     def log_likelihood(self, name: str) -> float:
         """The log probability of the draws from one table, with the table integrated out unless it is held."""
