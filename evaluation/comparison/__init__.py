@@ -1,0 +1,1 @@
+"""Compare models and rankers on the same splits."""
