@@ -143,13 +143,20 @@ class Fit:
         """Open what `save` or `fit(out=…)` wrote."""
         return cls(load_run(folder))
 
-    def __repr__(self) -> str:
+    def describe(self, topics: int | None = TOPICS_IN_REPR) -> str:
+        """The run and its largest topics, or all of them, as text."""
         if not self.run.draws:
             return self._headline()
-        topics = self.topics()
-        shown = topics.head(TOPICS_IN_REPR).to_string(float_format="{:.2f}".format, justify="left")
-        rest = f"\n… and {len(topics) - TOPICS_IN_REPR} more" if len(topics) > TOPICS_IN_REPR else ""
-        return f"{self._headline()}\n{shown}{rest}"
+        table = self.topics()
+        lines = [self._headline(), "", "topic  share  stability  words"]
+        for topic, share, stability, *words in table[:topics].itertuples():
+            lines.append(f"{topic:5}  {share:5.1%}  {stability:9.0%}  {' '.join(words)}")
+        if topics and len(table) > topics:
+            lines.append(f"… and {len(table) - topics} more")
+        return "\n".join(lines)
+
+    def __repr__(self) -> str:
+        return self.describe()
 
     def _repr_html_(self) -> str:
         table = self.topics().to_html(float_format="{:.2f}".format, max_rows=50) if self.run.draws else ""

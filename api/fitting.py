@@ -6,8 +6,8 @@ from typing import Any
 from citezoo.corpus import Corpus
 from citezoo.corpus.files import StrPath
 from citezoo.facade import Fit, finish
-from citezoo.inference.folder import CHECKPOINT_SECONDS, FitFolder
-from citezoo.inference.sampling import find_model, prepare
+from citezoo.inference.folder import CHECKPOINT_SECONDS, FitFolder, load_run
+from citezoo.inference.sampling import find_model, prepare, resume
 from citezoo.inference.settings import Schedule
 from citezoo.models import Model
 from citezoo.models.priors import Priors
@@ -72,3 +72,9 @@ def fit(
                 return Fit(saved, function)
             saved.corpus, runner.run = corpus, saved
         return finish(runner, function, progress, folder, checkpoint_seconds)
+
+
+def extend_folder(out: StrPath, draws: int | None = None, warmup: int = 0, threads: int | None = None) -> Fit:
+    """`Fit.extend` for a saved fit, in place and with checkpoints."""
+    with FitFolder(out, must_hold_fit=True) as folder:
+        return finish(resume(load_run(out).extended(draws, warmup), threads=threads), None, None, folder)

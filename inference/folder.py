@@ -21,19 +21,23 @@ HASH = "[0-9a-f]"
 
 
 def load_run(folder: StrPath) -> Run:
+    return read_run(_fit_file(folder))
+
+
+def _fit_file(folder: StrPath) -> Path:
     path = Path(folder).expanduser() / FIT_FILE
     if not path.is_file():
         raise FileNotFoundError(
             f"{folder} holds no fit. Give the folder that `fit --out` or `Fit.save` wrote."
         )
-    return read_run(path)
+    return path
 
 
 class FitFolder:
     """Inside `with FitFolder(path) as folder`, no other process can write there."""
 
-    def __init__(self, path: StrPath) -> None:
-        self.path = Path(path).expanduser()
+    def __init__(self, path: StrPath, must_hold_fit: bool = False) -> None:
+        self.path = _fit_file(path).parent if must_hold_fit else Path(path).expanduser()
         self._lock = FileLock(self.path / ".lock", blocking=False)
         self._written_corpus: Path | None = None
 

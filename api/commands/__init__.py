@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from citezoo.commands.fit import extend, fit
 from citezoo.commands.inspect import inspect
 
 
@@ -19,7 +20,9 @@ class Commands(click.Group):
             raise click.ClickException(str(error)) from error
 
 
-@click.group(cls=Commands, commands=[inspect], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=Commands, commands=[inspect, fit, extend], context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="citezoo")
 def main() -> None:
     """Topic models for documents that cite or link to each other."""

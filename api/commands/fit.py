@@ -1,0 +1,80 @@
+"""`citezoo fit` and `citezoo extend`."""
+
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from citezoo.commands.corpus_options import COUNT, LoadCorpus, corpus_options
+
+if TYPE_CHECKING:
+    from citezoo.facade import Fit
+
+SWEEPS = click.IntRange(min=0)
+INTERRUPTED = 130
+
+threads_option = click.option("--threads", type=COUNT, help="Cores to use.  [default: all]")
+report_option = click.option(
+    "--report/--no-report", default=True, help="Write DIR/report.html.  [default: yes]"
+)
+
+
+@click.command()
+@click.option("--out", metavar="DIR", required=True, help="The folder for checkpoints and the result.")
+@click.option(
+    "--model", metavar="NAME", help="See `citezoo models`.  [default: cite-lda, or lda without links]"
+)
+@click.option("--topics", type=COUNT, default=20, show_default=True)
+@click.option("--chains", type=COUNT, help="[default: 4]")
+@click.option("--warmup", type=SWEEPS, help="Sweeps before the first draw.  [default: until the drift stops]")
+@click.option("--draws", type=COUNT, help="Draws for each chain.  [default: 500]")
+@click.option("--thin", type=COUNT, help="Sweeps for each draw.  [default: 1]")
+@click.option("--seed", type=SWEEPS, help="[default: 0]")
+@threads_option
+@click.option("--engine", metavar="NAME", help="[default: the fastest that is exact]")
+@click.option("--checkpoint-seconds", type=click.FloatRange(min=0), help="[default: 30]")
+@click.option("--overwrite", is_flag=True, help="Start afresh, and replace the fit that DIR holds.")
+@report_option
+@corpus_options
+def fit(load_corpus: LoadCorpus, model: str | None, out: str, report: bool, **settings: Any) -> None:
+    """Fit a model to CORPUS, save it in DIR and print its topics.
+
+    CORPUS is a file, a folder, an archive, or one of the names scipy, cora, citeseer and peps.
+    After an interruption, the same command resumes.
+    """
+    from citezoo import facade, fitting
+
+    warnings.simplefilter("ignore", facade.InterruptedWarning)
+    given = {name: value for name, value in settings.items() if value is not None}
+    chosen = model and fitting.find_model(model)  # a misspelt name should not wait for the corpus
+    corpus = load_corpus()
+    result = fitting.fit(chosen or ("cite-lda" if len(corpus.links) else "lda"), corpus, out=out, **given)
+    _show(result, out, report, "The same command")
+
+
+@click.command()
+@click.argument("folder", metavar="DIR")
+@click.option("--draws", type=COUNT, help="More draws for each chain.  [default: as many again]")
+@click.option("--warmup", type=SWEEPS, default=0, help="Sweep this often first, and drop the draws so far.")
+@threads_option
+@report_option
+def extend(folder: str, report: bool, **settings: Any) -> None:
+    """Continue the chains of the fit in DIR. An interrupted run is finished."""
+    from citezoo import facade, fitting
+
+    warnings.simplefilter("ignore", facade.InterruptedWarning)
+    _show(fitting.extend_folder(folder, **settings), folder, report, f"`citezoo extend {folder}`")
+
+
+def _show(result: "Fit", folder: str, report: bool, resumer: str) -> None:
+    if not result.finished:
+        click.echo(
+            f"Stopped after {result.run.sweeps:,} sweeps, which are saved. {resumer} resumes.", err=True
+        )
+        raise click.exceptions.Exit(INTERRUPTED)
+    click.echo(result.describe(topics=None))
+    if report:
+        page = Path(folder).expanduser() / "report.html"
+        result.report(page)
+        click.echo(f"\nThe report is {page}")

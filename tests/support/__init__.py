@@ -1,0 +1,1 @@
+"""Oracles and corpora that several folders of tests share."""
