@@ -90,7 +90,7 @@ def _scan_all(reading: Reading, scanner: Scanner, progress: bool | None) -> tupl
                 marked = [piece for piece in document.pieces or () if not isinstance(piece, str)]
                 document = replace(document, text=None, pieces=marked)
             scans.append(scanner.scan(document))
-            documents[document.id] = replace(document, text=None, pieces=None, where=where)
+            documents[document.id] = replace(document, text=None, pieces=None, reference_list=None, where=where)
     return list(documents.values()), scans
 
 

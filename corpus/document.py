@@ -18,6 +18,10 @@ class Reference:
     year: int | None = None
     volume: str | None = None
     page: str | None = None
+    venue: str | None = None
+    """Its name, which may be abbreviated."""
+    external: bool = False
+    """A link to another site, which is not expected to be in the corpus."""
 
     def __str__(self) -> str:
         return self.ids[0] if self.ids else self.title or f"{self.author} {self.year}"
@@ -54,6 +58,8 @@ class Document:
     """Like `cites`, with the parts told apart."""
     pieces: Sequence[Piece] | None = field(default=None, repr=False)
     """In place of `text`, where the format itself marks the citations."""
+    reference_list: str | None = field(default=None, repr=False)
+    """The text of the reference list, where the format keeps it apart from `pieces`."""
     where: str = field(default="", repr=False, compare=False)
     """The file and line, for error messages."""
 

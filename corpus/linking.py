@@ -25,7 +25,8 @@ class Linked:
     def add(self, reference: Reference, catalogue: Catalogue) -> int | None:
         rows = catalogue.find(reference)
         if len(rows) != 1:
-            self.unresolved[str(reference)] = "ambiguous references" if rows else "dangling links"
+            missing = "external links" if reference.external else "dangling links"
+            self.unresolved[str(reference)] = "ambiguous references" if rows else missing
             return None
         self.cites[rows[0]] = None
         return rows[0]

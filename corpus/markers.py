@@ -1,7 +1,8 @@
 """Pandoc's citation markers: `[@a]`, `[@a; @b]`, `[see @a, p. 3]`, `[@{any id}]`, and our `[@?]`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from citezoo.corpus.document import Piece, Reference
 
@@ -19,6 +20,18 @@ def split_markers(text: str) -> Iterator[Piece]:
             yield Reference((braced,)) if braced else _reference(bare.strip(" ,"))
         done = group.end()
     yield text[done:]
+
+
+def with_markers(pieces: Iterable[Piece]) -> Iterator[Piece]:
+    """The pieces, with the markers in their prose turned into references too."""
+    for piece in joined(pieces):
+        yield from split_markers(piece) if isinstance(piece, str) else [piece]
+
+
+def joined(pieces: Iterable[Piece]) -> Iterator[Piece]:
+    """Markup may split a word, as in `<b>W</b>ord`, so neighbouring prose is read as one."""
+    for is_prose, run in groupby(pieces, key=lambda piece: isinstance(piece, str)):
+        yield from ["".join(map(str, run))] if is_prose else run
 
 
 def _reference(written: str) -> Reference:

@@ -3,6 +3,8 @@
 import re
 from itertools import pairwise
 
+from citezoo.corpus.document import Piece
+
 HEADINGS = ["references", "bibliography", "works cited", "literature cited", "références", "literatur"]
 # Scanned pages break a heading with spaces, as in "Re fe rences".
 HEADING = re.compile(
@@ -13,6 +15,8 @@ OWN_LINE = re.compile(r"[\s#*_=\dIVX.]*")
 LINE_END = re.compile(r"[ \t:*_#=.]*\r?\n")
 FIRST_ENTRY = re.compile(r"[\s:.*_#=-]*(?:[\[(]? ?1 ?[\]).]|\[|[^\W\d_a-z]|(?:van|von|de) )")
 FIRST_NUMBER = re.compile(r"[\s:]*\[1\]")
+FIRST_AUTHOR = re.compile(r"[\s:.]*(?:1\. )?[A-Z][\w'-]*(?:,? [A-Z]\.|\.? [A-Z][\w'-]+[.,] |,? \(?[12]\d{3})")
+SENTENCE_END = re.compile(r"[.!?\])\n]\s*$")
 YEAR = re.compile(r"(?:19|20)\d\d(?!\d)")
 ENTRY_SIGN = re.compile(
     r"(?:19|20)\d\d[a-z]?\)?[.:]\s|Proc[e.]|pp\.|[Pp]ages \d|Press\b|Journal\b|\b[A-Z]\.[,\s]"
@@ -26,7 +30,7 @@ LONGEST_ENTRY = 400
 
 def cut_reference_list(text: str) -> tuple[str, str]:
     """Return the text without its reference list, and the list. What follows the list is kept."""
-    start = next((found.start() for found in HEADING.finditer(text) if _heads_a_list(found)), None)
+    start = _heading_start(text)
     if start is None:
         start = _headless_start(text)
     if start is None:
@@ -35,20 +39,47 @@ def cut_reference_list(text: str) -> tuple[str, str]:
     return text[:start] + "\n" + text[stop:], text[start:stop]
 
 
+def cut_marked_list(pieces: list[Piece]) -> tuple[list[Piece], list[Piece]]:
+    """The same for a page whose links are marked. Only a heading opens its list."""
+    written = [piece if isinstance(piece, str) else "[" for piece in pieces]
+    text = "".join(written)
+    if (start := _heading_start(text)) is None:
+        return pieces, []
+    stop, at = _end_of_list(text, start), 0
+    body: list[Piece] = []
+    listed: list[Piece] = []
+    for piece, length in zip(pieces, map(len, written), strict=True):
+        if isinstance(piece, str):
+            first, last = max(start - at, 0), max(stop - at, 0)
+            body += [piece[:first], piece[last:]]
+            listed.append(piece[first:last])
+        else:
+            (listed if start <= at < stop else body).append(piece)
+        at += length
+    return body, listed
+
+
+def _heading_start(text: str) -> int | None:
+    return next((found.start() for found in HEADING.finditer(text) if _heads_a_list(found)), None)
+
+
 def _heads_a_list(heading: re.Match[str]) -> bool:
     text, start, end = heading.string, heading.start(), heading.end()
     following = text[end : end + 600]
     if not FIRST_ENTRY.match(following) or following[:1].isalpha():
         return False
     line_start = text[max(start - 20, 0) : start].rpartition("\n")[2]
-    alone = OWN_LINE.fullmatch(line_start) and LINE_END.match(following) and heading[0][-1] not in "eE"
+    is_plural = heading[0][-1] not in "eE"
+    alone = OWN_LINE.fullmatch(line_start) and LINE_END.match(following) and is_plural
     has_year = YEAR.search(following, 0, 300)
     if FIRST_NUMBER.match(following) and (alone or has_year or text[start - 2 : start] == ". "):
+        return True
+    if is_plural and has_year and FIRST_AUTHOR.match(following) and SENTENCE_END.search(line_start or '.'):
         return True
     if alone:  # A table of contents has the heading too, but early and with no entries after it.
         return bool(has_year or 2 * start > len(text) or following.lstrip()[:1] in "[1")
     signs = len(ENTRY_SIGN.findall(following))
-    return bool(has_year) and signs >= (2 if 2 * start > len(text) and heading[0][-1] not in "eE" else 6)
+    return bool(has_year) and signs >= (2 if 2 * start > len(text) and is_plural else 6)
 
 
 def _headless_start(text: str) -> int | None:

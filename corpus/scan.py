@@ -2,15 +2,15 @@
 
 import re
 import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain, groupby
+from itertools import chain
 
 from citezoo.corpus.document import Document, Piece, Reference
-from citezoo.corpus.markers import split_markers
+from citezoo.corpus.markers import joined, split_markers
 from citezoo.corpus.plain_citations import Cue, split_citations
 from citezoo.corpus.recipe import Recipe
-from citezoo.corpus.reference_list import cut_reference_list
+from citezoo.corpus.reference_list import cut_marked_list, cut_reference_list
 
 # Lower-cases ASCII and turns its punctuation into spaces, at the speed of a copy.
 ASCII_FOLD = bytes(b if b > 127 else ord(chr(b).lower()) if chr(b).isalnum() else 32 for b in range(256))
@@ -54,19 +54,23 @@ class Scanner(dict[bytes, bytes]):
                 citations = [(at + len(title) // 4, cited) for at, cited in citations]
         return Scanned(bytes(words), citations, listed)
 
-    def _pieces(self, document: Document) -> tuple[Iterator[Piece | Cue], list[Reference]]:
-        if document.pieces is not None:
-            return _joined(document.pieces), []
-        if not self.recipe.find_citations:
-            return split_markers(document.text or ""), []
-        body, reference_list = cut_reference_list(document.text or "")
-        listed = [piece for piece in split_markers(reference_list) if isinstance(piece, Reference)]
-        pieces = split_citations(split_markers(body), reference_list)
+    def _pieces(self, document: Document) -> tuple[Iterable[Piece | Cue], list[Reference]]:
+        body, listed = self._cut(document)
+        reference_list = "".join(piece for piece in listed if isinstance(piece, str))
+        pieces = split_citations(body, reference_list) if self.recipe.find_citations else body
         if self.recipe.keep_references:
-            pieces = chain(
-                pieces, (piece for piece in split_markers(reference_list) if isinstance(piece, str))
-            )
-        return pieces, listed
+            pieces = chain(pieces, [reference_list])
+        return pieces, [piece for piece in listed if isinstance(piece, Reference)]
+
+    def _cut(self, document: Document) -> tuple[Iterable[Piece], list[Piece]]:
+        """The body and the reference list."""
+        find = self.recipe.find_citations
+        if document.pieces is None:
+            body, listed = cut_reference_list(document.text or "") if find else (document.text or "", "")
+            return split_markers(body), list(split_markers(listed))
+        if find and document.reference_list is None:
+            return cut_marked_list(list(joined(document.pieces)))
+        return joined(document.pieces), [document.reference_list or ""]
 
     def _words(self, text: str) -> bytes:
         if not self.recipe.is_built_in:
@@ -82,12 +86,6 @@ class Scanner(dict[bytes, bytes]):
     def _pack(self, tokens: list[str]) -> bytes:
         index = self.vocabulary
         return struct.pack(f"{len(tokens)}i", *[index.setdefault(token, len(index)) for token in tokens])
-
-
-def _joined(pieces: Iterable[Piece]) -> Iterator[Piece]:
-    """Markup may split a word, as in `<b>W</b>ord`, so neighbouring prose is read as one."""
-    for is_prose, run in groupby(pieces, key=lambda piece: isinstance(piece, str)):
-        yield from ["".join(map(str, run))] if is_prose else run
 
 
 def is_garbled(document: Document) -> bool:

@@ -5,6 +5,7 @@ so nothing outside it is touched.
 """
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -31,6 +32,7 @@ MAX_FILES = 2_000_000
 
 TAR = (".tar", ".tgz", ".tar.gz", ".tar.xz", ".txz", ".tar.bz2")
 DECOMPRESS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
+BYTE_ORDER_MARKS = [(codecs.BOM_UTF8, "utf-8-sig"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16")]
 DAMAGE = (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, lzma.LZMAError, zlib.error, EOFError)
 
 
@@ -69,22 +71,45 @@ class File:
             raise ValueError(f"{self.where}: one document may have at most {MAX_DOCUMENT >> 20} MiB")
         return bytes(content)
 
+    def read_text(self, encoding: str | None = None) -> str:
+        """The text of a file that holds a single document."""
+        text = _decoding(io.BytesIO(self.read_document()), encoding).read()
+        _check_decoded(text, self.where, 1, encoding)
+        return text
+
+    def all_lines(self, encoding: str | None = None) -> Iterator[str]:
+        with self.open() as stream:
+            text = _decoding(stream, encoding)
+            for number, line in enumerate(iter(partial(text.readline, MAX_DOCUMENT + 1), ""), 1):
+                if len(line) > MAX_DOCUMENT:
+                    raise ValueError(f"{self.where}, line {number}: a line may have at most {MAX_DOCUMENT >> 20} MiB")
+                _check_decoded(line, self.where, number, encoding)
+                yield line
+
     def lines(self, encoding: str | None = None) -> Iterator[tuple[str, str]]:
         """Yield each line that is not blank, after its place for error messages."""
-        with self.open() as stream:
-            text = io.TextIOWrapper(stream, encoding or "utf-8-sig", errors="surrogateescape")
-            for number, line in enumerate(iter(partial(text.readline, MAX_DOCUMENT + 1), ""), 1):
-                where = f"{self.where}, line {number}"
-                if len(line) > MAX_DOCUMENT:
-                    raise ValueError(f"{where}: a line may have at most {MAX_DOCUMENT >> 20} MiB")
-                try:
-                    line.encode()
-                except UnicodeEncodeError:
-                    raise ValueError(
-                        f"{where}: not {encoding or 'UTF-8'}; give the file's encoding"
-                    ) from None
-                if not line.isspace():
-                    yield where, line
+        for number, line in enumerate(self.all_lines(encoding), 1):
+            if not line.isspace():
+                yield f"{self.where}, line {number}", line
+
+
+def _decoding(stream: Any, encoding: str | None) -> io.TextIOWrapper:
+    """A byte order mark says what a file is. Without one it is UTF-8, unless the user knows better."""
+    buffered = io.BufferedReader(stream)
+    marked = next((name for mark, name in BYTE_ORDER_MARKS if buffered.peek(3).startswith(mark)), None)
+    errors = "replace" if marked == "utf-16" else "surrogateescape"
+    return io.TextIOWrapper(buffered, marked or encoding or "utf-8", errors)
+
+
+def _check_decoded(text: str, where: str, first_line: int, encoding: str | None) -> None:
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        line = first_line + text.count("\n", 0, error.start)
+        raise ValueError(
+            f"{where}, line {line}: not {encoding or 'UTF-8'}; give the file's encoding, "
+            "which is cp1252 for most files from Windows or Excel"
+        ) from None
 
 
 @contextmanager

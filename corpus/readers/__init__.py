@@ -25,6 +25,7 @@ class Format:
         return bool(re.search(self.name, file.name, re.IGNORECASE))
 
 
+CRAWLED = re.compile(r"(?:^|/)(https?|ftp|file|gopher)[:_]\^\^")
 JSON = r"\.(jsonl?|ndjson)$|(^|/)part_\d+$"
 # A file is of the first format that fits.
 FORMATS = {
@@ -41,7 +42,7 @@ FORMATS = {
     ),
     "scopus": Format(r"\.csv$", rb"(?i)\A(?=.*source title)(?=.*\bEID\b)"),
     "table": Format(r"\.(csv|tsv|tab|xlsx|xlsm|parquet|pq)$"),
-    "pages": Format(r"\.(x?html?|md|markdown|rst|txt)$|(^|/)https?[:_]\^\^"),
+    "pages": Format(rf"\.([xs]?html?|md|markdown|rst|txt|tex)$|{CRAWLED.pattern}"),
 }
 HEAD_BYTES = 4096
 NOT_DATA = re.compile(r"(^|/)(readme|licen[cs]e|changelog)[^/]*$", re.IGNORECASE)

@@ -1,4 +1,4 @@
-"""What the HTML, Markdown and reST parsers deliver."""
+"""What the HTML, Markdown, reST and LaTeX parsers deliver."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +15,9 @@ class Page:
     fields: dict[str, Any] = field(default_factory=dict)
     """Metadata under the page's own names, such as `title` and `date`."""
     base: str = ""
+    canonical: str = ""
+    navigation: int = 0
+    """How many links stood in menus, and were left out."""
     labels: list[str] = field(default_factory=list)
     """Names by which other pages may point to this one."""
 
@@ -27,4 +30,4 @@ def located(where: str) -> Iterator[None]:
     except RecursionError:
         raise ValueError(f"{where}: the markup is nested too deeply") from None
     except ValueError as error:
-        raise ValueError(f"{where}: {error}".replace(f"{where}: {where}", where)) from error
+        raise ValueError(error if str(error).startswith(where) else f"{where}: {error}") from error

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from email.parser import HeaderParser
+from posixpath import dirname
+from statistics import mode
 
 from citezoo.corpus.build import Reading
 from citezoo.corpus.document import Document, Piece, Reference
@@ -11,7 +13,8 @@ from citezoo.corpus.readers.page import located
 from citezoo.corpus.readers.rst_prose import without_code
 from citezoo.corpus.sources import File
 
-PEP_ROLE = re.compile(r":pep:`(?:([^`<]*)<)?(\d+)[^`]*`", re.IGNORECASE)
+# A link is this role, in lower case, wherever it stands in the source: in a quoted example too.
+PEP_ROLE = re.compile(r":pep:`(?:([^`<]*)<)?(\d+)[^`]*`")
 OTHER_ROLE = re.compile(r":[\w:-]{1,30}:(?=`)")
 # The same closing words stand under nearly every proposal.
 COPYRIGHT = re.compile(r"^Copyright\n=+\n\n(?:This|Copyright).*(?:\n.+)*", re.MULTILINE)
@@ -19,13 +22,16 @@ COPYRIGHT = re.compile(r"^Copyright\n=+\n\n(?:This|Copyright).*(?:\n.+)*", re.MU
 
 def read(files: list[File], encoding: str | None = None) -> Reading:
     proposals = [file for file in files if FORMATS["peps"].fits_name(file)]
+    # The repository's tests hold made-up proposals, in a folder of their own.
+    home = mode(dirname(file.name) for file in proposals)
+    proposals = [file for file in proposals if dirname(file.name) == home]
     documents = (_document(file, encoding) for file in proposals)
     return Reading(documents, len(proposals), defaults={"find_citations": False})
 
 
 def _document(file: File, encoding: str | None) -> Document:
     with located(file.where):
-        source = file.read_document().decode(encoding or "utf-8-sig").replace("\r\n", "\n")
+        source = file.read_text(encoding)
         headers = HeaderParser().parsestr(source.lstrip())
         if not headers.get("PEP", "").strip().isdigit():
             raise ValueError("the header 'PEP:' with its number is missing")
@@ -35,7 +41,7 @@ def _document(file: File, encoding: str | None) -> Document:
         authors=re.split(r",(?! *Jr)", re.sub(r"<[^>]*>", "", headers.get("Author", ""))),
         year=headers["Created"],  # type: ignore[arg-type]
         label=headers["Type"],
-        pieces=list(_pieces(without_code(COPYRIGHT.sub("", str(headers.get_payload()))))),
+        pieces=list(_pieces(without_code(COPYRIGHT.sub("", str(headers.get_payload())), PEP_ROLE))),
         where=file.where,
     )
 

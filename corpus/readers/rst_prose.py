@@ -16,12 +16,28 @@ NOT_PROSE = re.compile(
     re.MULTILINE,
 )
 NOT_WORDS = re.compile(r":math:`[^`]*`|https?://[^\s>`]+|\[#?[\w-]*\]_")
+LIST_MARKER = re.compile(r"(?:[-*+]|\(?(?:\d+|#)[.)]) +")
 
 
-def without_code(source: str) -> str:
-    """The text without its code blocks, mathematics, addresses and footnote marks."""
-    return NOT_WORDS.sub(" ", NOT_PROSE.sub(_lead, source))
+def without_code(source: str, keep: re.Pattern[str] | None = None) -> str:
+    """The text without its code blocks, mathematics, addresses and footnote marks.
+
+    What matches `keep` stays even where it stands in code.
+    """
+
+    def prose_of(block: re.Match[str]) -> str:
+        code, after = _split_block(block)
+        kept = [found[0] for found in keep.finditer(code)] if keep else []
+        return " ".join([block["lead"] or "", *kept, NOT_PROSE.sub(prose_of, after)])
+
+    return NOT_WORDS.sub(" ", NOT_PROSE.sub(prose_of, source))
 
 
-def _lead(block: re.Match[str]) -> str:
-    return block["lead"] or " "
+def _split_block(block: re.Match[str]) -> tuple[str, str]:
+    """The code of a block, and the rest of the list item that it stands in, which is indented too."""
+    if block["lead"] is None:
+        return block[0], ""
+    body = block.string[block.end("lead") : block.end()]
+    marker = LIST_MARKER.match(block["lead"])
+    rest = marker and re.search(rf"\n {{0,{len(block['b']) + marker.end()}}}\S", body)
+    return (body[: rest.start()], body[rest.start() :]) if rest else (body, "")
