@@ -1,7 +1,7 @@
 """What the run loop needs from an engine. An engine starts chains, and a chain takes steps."""
 
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from citezoo.inference.structure import Arrays, Structure
 Dims = dict[str, tuple[str, ...]]
 Items = NDArray[np.integer] | slice
 ALL = slice(None)
+Method = Literal["mcmc", "variational", "point"]
 
 LINK_TOPICS = "link_topics"
 
@@ -51,6 +52,8 @@ class Engine(Protocol):
     """A way to fit one model to one corpus."""
 
     structure: Structure
+    method: Method
+    """Other than "mcmc", the warm-up optimises, the chains are restarts, and each has one draw: its result."""
     dims: Dims
     """The axes of each of a chain's `parameters`. Those whose name ends in "topic" are aligned."""
     threads: int

@@ -5,25 +5,54 @@ from pkgutil import resolve_name
 from typing import Any
 
 from citezoo.inference.engine import Engine
-from citezoo.inference.structure import Structure
+from citezoo.inference.settings import Schedule
+from citezoo.inference.structure import Structure, UnsupportedModelError
+from citezoo.inference.updates import choose_updates
 
 # Each is imported when it is first used.
 ENGINES = {
     "gibbs": "citezoo.inference.gibbs.engine:Gibbs",
+    "nuts": "citezoo.inference.nuts:NUTS",
+    "svi": "citezoo.inference.svi:SVI",
+    "em": "citezoo.inference.em:EM",
+    "blocked": "citezoo.inference.blocked:Blocked",
 }
 
 
 def choose_engine(structure: Structure) -> str:
-    """The fastest engine that is exact for this model and its priors."""
+    """The fastest engine that is exact for this model and its priors.
+
+    A model that names its own engine gets it, unless that is EM and the priors are beyond it. Any
+    other outside the Gibbs shape is left to Gibbs's error, which names the site: NUTS may be thousands
+    of times slower, and one changed line often brings the model back.
+    """
+    is_conjugate = all(table.concentration is not None for table in structure.tables.values())
+    if structure.engine and (structure.engine != "em" or is_conjugate):
+        return structure.engine
+    if structure.free:
+        return "em"
+    try:
+        choose_updates(structure)
+    except UnsupportedModelError:
+        return "gibbs" if structure.extras else "nuts"
     return "gibbs"
 
 
-def make_engine(name: str, structure: Structure, threads: int, options: dict[str, Any]) -> Engine:
+def engine_class(name: str) -> Any:
     if name not in ENGINES:
         raise ValueError(f"There is no engine {name!r}. Choose from auto, {', '.join(ENGINES)}.")
-    kind = resolve_name(ENGINES[name])
-    accepted = list(inspect.signature(kind).parameters)[2:]
+    return resolve_name(ENGINES[name])
+
+
+def make_engine(
+    name: str, structure: Structure, threads: int, schedule: Schedule, options: dict[str, Any]
+) -> Engine:
+    """An engine that adapts has a `default_warmup`, and is told the run's as `warmup`."""
+    kind = engine_class(name)
+    accepted = [option for option in list(inspect.signature(kind).parameters)[2:] if option != "warmup"]
     for option in options.keys() - set(accepted):
         own = f" The engine's own are {', '.join(accepted)}." if accepted else ""
         raise ValueError(f"Neither the fit, the model nor the {name} engine has a setting {option!r}.{own}")
+    if hasattr(kind, "default_warmup"):
+        options = options | {"warmup": schedule.warmup}
     return kind(structure, threads, **options)

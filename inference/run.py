@@ -58,7 +58,11 @@ class Run:
         """A copy with `draws` more to do. With `warmup`, the draws so far become warm-up too.
 
         By default an unfinished run is only finished, and a finished one makes as many draws again.
+        An optimiser's draws and warm-up are both iterations, of which it makes no more than it needs.
         """
+        if self.schema.method != "mcmc":
+            more = whole_number("draws", draws or 0, 0) + whole_number("warmup", warmup, 0)
+            draws, warmup = (1, more or self.sweeps) if more or self.finished else (0, 0)
         if draws is None:
             draws = self.schedule.draws if self.finished or warmup else 0
         if not whole_number("warmup", warmup, 0):

@@ -9,11 +9,13 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 from tqdm.auto import tqdm
 
 from citezoo.inference.engine import Chain, Engine
+from citezoo.inference.optimiser import has_stopped
 from citezoo.inference.pointwise import shared_sample
 from citezoo.inference.record import Recorder
 from citezoo.inference.run import Run
@@ -72,7 +74,10 @@ class Runner:
         is_level = all(record.sweeps == run.sweeps for record in run.records)
         if run.warmup is None and is_level:
             is_due = run.sweeps > 0 and run.sweeps % CHECK_EVERY == 0
-            if run.sweeps >= cap or (is_due and has_settled(np.array([r.warmup_lp for r in run.records]))):
+            is_done = (
+                partial(has_settled, tokens=run.schema.tokens) if run.schema.method == "mcmc" else has_stopped
+            )
+            if run.sweeps >= cap or (is_due and is_done(np.array([r.warmup_lp for r in run.records]))):
                 run.warmup = run.sweeps
         if run.warmup is None:
             return min(cap, (run.sweeps // CHECK_EVERY + 1) * CHECK_EVERY)

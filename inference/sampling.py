@@ -2,7 +2,7 @@
 
 import inspect
 import os
-from dataclasses import fields
+from dataclasses import fields, replace
 from difflib import get_close_matches
 from functools import partial
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import psutil
 
 from citezoo.corpus import Corpus
-from citezoo.inference.engines import choose_engine, make_engine
+from citezoo.inference.engines import choose_engine, engine_class, make_engine
 from citezoo.inference.posterior import Posterior
 from citezoo.inference.run import Run
 from citezoo.inference.runner import Runner
@@ -18,7 +18,7 @@ from citezoo.inference.settings import Schedule, Settings, whole_number
 from citezoo.inference.structure import Structure
 from citezoo.inference.tracing import read_structure
 from citezoo.models import MODELS, Model
-from citezoo.models.priors import Priors
+from citezoo.models.priors import Priors, checked_priors
 
 # A value stands in its chain, in the chain's record and in the posterior, as a float32.
 BYTES_PER_VALUE = 3 * 4
@@ -48,14 +48,18 @@ def prepare(
         )
     schedule = Schedule(**{f.name: options.pop(f.name) for f in fields(Schedule) if f.name in options})
     function, topics, cores = find_model(model), whole_number("topics", topics, 1), _cores(threads)
+    priors = checked_priors(priors)
     structure, engine_options = _trace(function, corpus, topics, priors, options)
+    engine = choose_engine(structure) if engine == "auto" else engine
+    schedule = _schedule_for(engine, schedule)
     _check_memory(structure, schedule)
 
     # The result depends on how a chain is split, so the machine's size never decides that.
     chain_threads = max(1, (threads or 1) // schedule.chains)
-    engine = choose_engine(structure) if engine == "auto" else engine
-    built = make_engine(engine, structure, chain_threads, engine_options)
-    priors = {**structure.priors, **(priors or {})}
+    built = make_engine(engine, structure, chain_threads, schedule, engine_options)
+    if priors and engine_options.get("maximum_likelihood"):
+        raise ValueError("Maximum likelihood would ignore the priors. Leave out one or the other.")
+    priors = {**built.structure.priors, **(priors or {})}
     settings = Settings(
         model_name(function), topics, priors, engine, built.threads, options, structure.digest()
     )
@@ -74,7 +78,7 @@ def resume(run: Run, model: Model | None = None, threads: int | None = None) -> 
     if structure.digest() != settings.structure:
         raise ValueError(f"{model_name(function)} is not the model that this fit was started with.")
     _check_memory(structure, run.schedule)
-    engine = make_engine(settings.engine, structure, settings.chain_threads, engine_options)
+    engine = make_engine(settings.engine, structure, settings.chain_threads, run.schedule, engine_options)
     return Runner(run, engine, _cores(threads))
 
 
@@ -103,10 +107,20 @@ def _trace(
     keywords = {name: value for name, value in options.items() if name in accepted}
     if priors and ("priors" in accepted or any(p.kind is p.VAR_KEYWORD for p in accepted.values())):
         keywords["priors"] = priors
-    structure = read_structure(partial(model, corpus, topics, **keywords), corpus)
-    if priors and "priors" not in keywords and priors != structure.priors:
+    structure = read_structure(partial(model, corpus, topics, **keywords), corpus, topics)
+    if priors and "priors" not in keywords and checked_priors(priors) != structure.priors:
         raise ValueError(f"{model_name(model)} has no `priors` argument, so it would ignore them.")
     return structure, {name: value for name, value in options.items() if name not in accepted}
+
+
+def _schedule_for(engine: str, schedule: Schedule) -> Schedule:
+    """An optimiser has one result to record, and an engine that adapts must know its warm-up ahead."""
+    kind = engine_class(engine)
+    if kind.method != "mcmc":
+        return replace(schedule, draws=1, thin=1)
+    if schedule.warmup is None and hasattr(kind, "default_warmup"):
+        return replace(schedule, warmup=min(kind.default_warmup, schedule.max_warmup))
+    return schedule
 
 
 def _cores(threads: int | None) -> int:

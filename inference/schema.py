@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from citezoo.inference.engine import Dims, Engine
+from citezoo.inference.engine import Dims, Engine, Method
 from citezoo.inference.probes import Probe, choose_probes, summary_dims
 from citezoo.inference.structure import DOC_TOPICS, TOPIC_WORDS, Structure
 
@@ -29,6 +29,8 @@ class Schema:
     """Topics to which a prior gives a meaning, such as seed words. They keep their numbers."""
     unread_documents: NDArray[np.intp]
     """Documents with a row in the table of mixtures that no token reads."""
+    method: Method = "mcmc"
+    """See `Engine.method`."""
 
     @property
     def signature(self) -> str:
@@ -42,7 +44,7 @@ class Schema:
         probes = choose_probes(structure)
         return cls(
             topics=structure.topics,
-            tokens=structure.tokens,
+            tokens=structure.tokens or len(structure.corpus.words if structure.corpus else ()) or 1,
             axes={name: table.axis for name, table in structure.tables.items()},
             mixtures=tuple(name for name, table in structure.tables.items() if table.is_mixture),
             dims=summary_dims(probes) | engine.dims,
@@ -50,8 +52,11 @@ class Schema:
             classes=_classes(structure),
             pinned=_pinned(structure),
             unread_documents=np.flatnonzero(
-                structure.usage(DOC_TOPICS) == 0 if DOC_TOPICS in structure.tables else []
+                structure.usage(DOC_TOPICS) == 0
+                if DOC_TOPICS in structure.tables and structure.groups
+                else []
             ),
+            method=engine.method,
         )
 
     @classmethod

@@ -1,7 +1,7 @@
 """What the user asked for. With the corpus, this decides a run's result."""
 
 from dataclasses import dataclass, field
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import jax
@@ -62,3 +62,9 @@ def whole_number(name: str, value: Any, lowest: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not lowest <= int(value) < 2**32:
         raise ValueError(f"`{name}` must be a whole number from {lowest} to {2**32 - 1:,}, not {value!r}.")
     return int(value)
+
+
+def real_number(name: str, value: Any, lowest: float, highest: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not lowest <= float(value) <= highest:
+        raise ValueError(f"`{name}` must be a number from {lowest:g} to {highest:g}, not {value!r}.")
+    return float(value)

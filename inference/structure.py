@@ -32,6 +32,8 @@ class Table:
     """Of a fixed Dirichlet prior, with an axis of length one where it is constant. Otherwise None."""
     infer: dict[str, Any] = field(default_factory=dict)
     """The site's `infer` dictionary, through which a prior can name itself."""
+    is_free: bool = False
+    """Whether it is a `param`, which has no prior."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,8 @@ class Group:
 
     mixture: Lookup
     emissions: tuple[Lookup, ...]
+    weights: NDArray[np.float64] | None = None
+    """Under a `scale` or a `mask`, how many times each token counts."""
 
     def __len__(self) -> int:
         return len(self.mixture.item)
@@ -75,6 +79,22 @@ class Structure:
     parameters: tuple[str, ...]
     """The continuous latent sites that are not tables, such as a sampled concentration."""
     corpus: Corpus | None = None
+    extras: dict[str, str] = field(default_factory=dict)
+    """The sites that are no part of this shape, such as a `factor`, and what sets each apart."""
+    free: tuple[str, ...] = ()
+    """The `param` sites, which have no prior."""
+    engine: str | None = None
+    """The engine that a site asks for, through `infer={"engine": …}`."""
+
+    def require_plain(self) -> None:
+        """Refuse what an engine that only counts tokens would ignore."""
+        for site in self.free:
+            raise UnsupportedModelError(site, "is a `param`, which has no prior", instead=("em", "svi"))
+        for site, reason in self.extras.items():
+            raise UnsupportedModelError(site, reason)
+        for group in self.groups:
+            if group.weights is not None:
+                raise UnsupportedModelError(group.mixture.site, "is scaled or masked")
 
     @property
     def tokens(self) -> int:
@@ -91,6 +111,8 @@ class Structure:
         lookups = [lookup for group in self.groups for lookup in group.lookups]
         checksum = crc32(repr((self.topics, shapes, [x.table for x in lookups], self.parameters)).encode())
         priors = [table.concentration for table in self.tables.values() if table.concentration is not None]
+        priors += [group.weights for group in self.groups if group.weights is not None]
+        checksum = crc32("".join([*self.extras, *self.free]).encode(), checksum)
         for array in [prior.astype(np.float32) for prior in priors] + [lookup.item for lookup in lookups]:
             checksum = crc32(np.ascontiguousarray(array).data, checksum)
         return f"{checksum:08x}"
@@ -112,8 +134,12 @@ class Structure:
 class UnsupportedModelError(ValueError):
     """An engine cannot run this model exactly."""
 
-    def __init__(self, site: str, reason: str) -> None:
-        super().__init__(
-            f"Site {site!r} {reason}. The Gibbs kernel cannot run this model; "
-            "NumPyro's NUTS or SVI can, with the topics enumerated."
+    def __init__(
+        self, site: str, reason: str, engine: str = "Gibbs", instead: tuple[str, ...] = ("nuts", "svi")
+    ) -> None:
+        self.site, self.reason = site, reason
+        choices = " or ".join(f'engine="{name}"' for name in instead)
+        advice = (
+            f", but {' and '.join(instead).upper()} can: pass {choices} to citezoo.fit" if instead else ""
         )
+        super().__init__(f"Site {site!r} {reason}. {engine} cannot run this model{advice}.")

@@ -1,7 +1,7 @@
 """Read a model's structure off its trace, without sampling anything."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -11,9 +11,9 @@ import numpy as np
 import numpyro.distributions as dist
 from numpy.typing import NDArray
 from numpyro import handlers
-from numpyro.primitives import Messenger
 
 from citezoo.corpus import Corpus
+from citezoo.inference.sites import Site, abstract_latents, distribution, is_abstract, support, weight
 from citezoo.inference.structure import (
     DOC_TOPICS,
     TOPIC_LINKS,
@@ -26,100 +26,116 @@ from citezoo.inference.structure import (
 )
 from citezoo.models import RowCategorical
 
-Site = dict[str, Any]
+ROLES = (DOC_TOPICS, TOPIC_WORDS, TOPIC_LINKS)
 
 
-class _abstract_latents(Messenger):
-    """Gives each latent site a value of its own that has a shape and no content."""
+def read_structure(model: Callable[[], None], corpus: Corpus | None = None, topics: int = 0) -> Structure:
+    """Trace `model`, whose arguments are bound.
 
-    def __init__(self, fn: Callable, unknown: jax.Array) -> None:
-        self.unknown = unknown
-        super().__init__(fn)
-
-    def process_message(self, msg: Site) -> None:
-        if msg["type"] == "sample" and msg["value"] is None:
-            kind = int if msg["fn"].support.is_discrete else float
-            shape = msg["kwargs"].get("sample_shape", ()) + msg["fn"].shape()
-            msg["value"] = jnp.broadcast_to(self.unknown.astype(kind) + 0, shape)
-
-
-def read_structure(model: Callable[[], None], corpus: Corpus | None = None) -> Structure:
-    """Trace `model`, whose arguments are bound. `corpus` lets its tables be recognised under any name."""
-    structure = None
+    `corpus` lets its tables be recognised under any name, and `topics` even where no `RowCategorical`
+    reads them. Sites outside the shape are listed in `extras`: see `Structure.require_plain`.
+    """
+    structure = _trace(model, topics, nullcontext)
     # Whatever a model builds with `jnp` is abstract in a plain trace. Only then is a second one paid for.
-    with suppress(UnsupportedModelError):
-        structure = _trace(model, nullcontext)
-    if not structure or any(
-        t.concentration is None and "prior" not in t.infer for t in structure.tables.values()
-    ):
-        structure = _trace(model, jax.ensure_compile_time_eval)
+    unknown = (t.concentration is None and "prior" not in t.infer for t in structure.tables.values())
+    if structure.extras or any(unknown):
+        structure = _trace(model, topics, jax.ensure_compile_time_eval)
     return _name_roles(structure, corpus) if corpus else structure
 
 
-def _trace(model: Callable[[], None], evaluation: Callable[[], AbstractContextManager]) -> Structure:
+def _trace(
+    model: Callable[[], None], topics: int, evaluation: Callable[[], AbstractContextManager]
+) -> Structure:
     found = []
 
     def run(unknown: jax.Array) -> None:
         with evaluation():
-            found.append(_read(model, handlers.trace(_abstract_latents(model, unknown)).get_trace()))
+            found.append(_read(model, topics, handlers.trace(abstract_latents(model, unknown)).get_trace()))
 
     jax.eval_shape(run, 0.0)
     # JAX may keep `run` in a cache, so leave nothing large behind in it.
     return found.pop()
 
 
-def _read(model: Callable[[], None], trace: dict[str, Site]) -> Structure:
-    named = [site for site in trace.values() if site["type"] in ("sample", "deterministic")]
-    latent = {id(site["value"]): site for site in reversed(named) if _is_abstract(site["value"])}
+def _read(model: Callable[[], None], topics: int, trace: dict[str, Site]) -> Structure:
+    named = [site for site in trace.values() if site["type"] in ("sample", "deterministic", "param")]
+    latent = {id(site["value"]): site for site in reversed(named) if is_abstract(site["value"])}
+    samples = [site for site in named if site["type"] == "sample"]
     tables: dict[str, Table] = {}
     groups: dict[int, Group] = {}
-    parameters, widths = [], {}
+    parameters, extras = [], {}
 
-    for site in trace.values():
-        if site["type"] == "param":
-            raise UnsupportedModelError(site["name"], "is a `param`, which has no prior")
-        if site["type"] != "sample":
-            continue
-        fn = _distribution(site)
-        if not isinstance(fn, RowCategorical):
-            if site["is_observed"] or fn.support.is_discrete:
-                raise UnsupportedModelError(site["name"], f"is {_describe(fn)}, not a RowCategorical")
-            parameters.append(site["name"])
-            continue
-        if id(fn.table) not in latent:
-            raise UnsupportedModelError(site["name"], "reads a table that is not itself a latent site")
-
-        table = _table(latent[id(fn.table)], is_mixture=not site["is_observed"])
-        if tables.setdefault(table.site, table).is_mixture != table.is_mixture:
-            raise UnsupportedModelError(
-                site["name"], f"uses {table.site!r} both to choose topics and to emit"
-            )
-        widths[site["name"]] = jnp.shape(fn.table)[table.is_mixture]
-        if table.is_mixture:
-            groups[id(site["value"])] = Group(_lookup(site, table, fn.row), ())
-        elif id(fn.row) in groups and fn.row.shape == site["fn"].batch_shape:
-            groups[id(fn.row)] = _with_emission(groups[id(fn.row)], _lookup(site, table, site["value"]))
+    for site in samples:
+        name, fn = site["name"], distribution(site)
+        if isinstance(fn, RowCategorical):
+            try:
+                _add_draw(site, latent, tables, groups)
+            except UnsupportedModelError as error:
+                extras[name] = error.reason
+        elif site["is_observed"] or fn.support.is_discrete:
+            extras[name] = f"is {_describe(fn)}, not a RowCategorical"
         else:
-            raise UnsupportedModelError(site["name"], "does not take its row from its own token's topic")
+            parameters.append(name)
+            if weight(site) is not None:
+                extras[name] = "is scaled or masked"
 
-    if not groups:
+    if not groups and not extras:
         raise ValueError("The model has no tokens to explain. Is every document of the corpus empty?")
-    topics = next(iter(widths.values()))
-    for name, width in widths.items():
-        if width != topics:
+    if tables:
+        first = next(iter(tables.values()))
+        topics = trace[first.site]["value"].shape[first.is_mixture]
+    if extras:
+        tables |= {t.site: t for t in _tables_by_shape(latent.values(), topics) if t.site not in tables}
+    others = tuple(n for n in parameters if n not in tables and (extras or _is_used(trace[n], tables)))
+    free = tuple(site["name"] for site in named if site["type"] == "param")
+    engine = next((site["infer"]["engine"] for site in samples if "engine" in site["infer"]), None)
+    return Structure(model, topics, tables, tuple(groups.values()), others, None, extras, free, engine)
+
+
+def _add_draw(
+    site: Site, latent: dict[int, Site], tables: dict[str, Table], groups: dict[int, Group]
+) -> None:
+    """Make a `RowCategorical` the start of a group if it is latent, and an emission if it is observed."""
+    name, fn = site["name"], distribution(site)
+    if id(fn.table) not in latent:
+        raise UnsupportedModelError(name, "reads a table that is not itself a latent site")
+    table = _table(latent[id(fn.table)], is_mixture=not site["is_observed"])
+    if tables.get(table.site, table).is_mixture != table.is_mixture:
+        raise UnsupportedModelError(name, f"uses {table.site!r} both to choose topics and to emit")
+    width = jnp.shape(fn.table)[table.is_mixture]
+    for other in latent.values():
+        if (known := tables.get(other["name"])) and width != (
+            topics := other["value"].shape[known.is_mixture]
+        ):
             raise UnsupportedModelError(name, f"has {width} topics where earlier sites have {topics}")
-    others = tuple(name for name in parameters if name not in tables and _is_used(trace[name], tables))
-    return Structure(model, topics, tables, tuple(groups.values()), others)
+
+    if table.is_mixture:
+        groups[id(site["value"])] = Group(_lookup(site, table, fn.row), (), _weights(site))
+    elif id(fn.row) in groups and fn.row.shape == site["fn"].batch_shape:
+        emission = _lookup(site, table, site["value"])
+        groups[id(fn.row)] = _with_emission(groups[id(fn.row)], emission, _weights(site))
+    else:
+        raise UnsupportedModelError(name, "does not take its row from its own token's topic")
+    tables.setdefault(table.site, table)
 
 
-def _is_abstract(value: Any) -> bool:
-    return isinstance(value, jax.core.Tracer)
+def _tables_by_shape(sites: Iterable[Site], topics: int) -> Iterator[Table]:
+    """Tables that the model indexes by itself: rows of probabilities, with an axis of topics."""
+    for site in reversed(list(sites)):
+        shape = site["value"].shape
+        is_simplex = site["type"] != "deterministic" and _base(support(site)) is dist.constraints.simplex
+        if len(shape) == 2 and topics in shape and (is_simplex or site["name"] in ROLES):
+            yield _table(site, is_mixture=shape[1] == topics and site["name"] not in ROLES[1:])
+
+
+def _base(constraint: Any) -> Any:
+    return getattr(constraint, "base_constraint", constraint)
 
 
 def _is_used(site: Site, tables: dict[str, Table]) -> bool:
     """A fixed Dirichlet that no token reads, beside tables that depend on nothing, integrates to one."""
-    fn = _distribution(site)
-    is_fixed = isinstance(fn, dist.Dirichlet) and not _is_abstract(fn.concentration)
+    fn = distribution(site)
+    is_fixed = isinstance(fn, dist.Dirichlet) and not is_abstract(fn.concentration)
     return not is_fixed or any(table.concentration is None for table in tables.values())
 
 
@@ -127,22 +143,18 @@ def _describe(fn: dist.Distribution) -> str:
     return "a `factor`" if isinstance(fn, dist.Unit) else f"a {type(fn).__name__}"
 
 
-def _distribution(site: Site) -> dist.Distribution:
-    """The site's distribution without the wrappers of plates. It must count exactly once."""
-    if site["scale"] is not None and (_is_abstract(site["scale"]) or np.any(np.asarray(site["scale"]) != 1)):
-        raise UnsupportedModelError(site["name"], "is scaled or subsampled")
-    fn = site["fn"]
-    while isinstance(fn, dist.ExpandedDistribution | dist.Independent):
-        fn = fn.base_dist
-    if isinstance(fn, dist.MaskedDistribution):
-        raise UnsupportedModelError(site["name"], "is masked")
-    return fn
+def _weights(site: Site) -> NDArray[np.float64] | None:
+    if (counted := weight(site)) is None:
+        return None
+    if is_abstract(counted):
+        raise UnsupportedModelError(site["name"], "is scaled or masked by another latent site")
+    return np.broadcast_to(np.asarray(counted, np.float64), site["fn"].batch_shape).reshape(-1)
 
 
 def _table(site: Site, is_mixture: bool) -> Table:
-    fn = _distribution(site) if site["type"] == "sample" else None
+    fn = distribution(site) if site["type"] == "sample" and weight(site) is None else None
     concentration = None
-    if isinstance(fn, dist.Dirichlet) and not _is_abstract(fn.concentration):
+    if isinstance(fn, dist.Dirichlet) and not is_abstract(fn.concentration):
         concentration = np.atleast_2d(np.asarray(fn.concentration, np.float64))
         if not np.all(np.isfinite(concentration) & (concentration > 0)):
             raise ValueError(f"The concentration of {site['name']!r} must be positive and finite.")
@@ -153,13 +165,14 @@ def _table(site: Site, is_mixture: bool) -> Table:
     infer = site.get("infer", {})
     axes = [frame.name for frame in site["cond_indep_stack"]] if is_mixture else infer.get("event_dims")
     axis = axes[-1] if axes else f"{site['name']}_item"
-    return Table(site["name"], is_mixture, site["value"].shape[not is_mixture], axis, concentration, infer)
+    items = site["value"].shape[not is_mixture]
+    return Table(site["name"], is_mixture, items, axis, concentration, infer, site["type"] == "param")
 
 
 def _lookup(site: Site, table: Table, item: Any) -> Lookup:
     """Check the items here, once: the compiled sweep trusts them."""
     name, shape = site["name"], site["fn"].batch_shape
-    if _is_abstract(item):
+    if is_abstract(item):
         raise UnsupportedModelError(name, "reads an item that depends on another latent site")
     item = np.asarray(item)
     if item.dtype.kind not in "iu" or item.min() < 0 or item.max() >= table.items:
@@ -171,7 +184,9 @@ def _lookup(site: Site, table: Table, item: Any) -> Lookup:
     return Lookup(name, table.site, np.broadcast_to(item.astype(np.int32, copy=False), shape).reshape(-1))
 
 
-def _with_emission(group: Group, emission: Lookup) -> Group:
+def _with_emission(group: Group, emission: Lookup, weights: NDArray | None) -> Group:
+    if not np.array_equal(weights, group.weights):  # type: ignore[arg-type]
+        raise UnsupportedModelError(emission.site, "is scaled or masked apart from its topic")
     if group.items(emission.table) is not None:
         raise UnsupportedModelError(emission.site, f"is a second draw of one token from {emission.table!r}")
     return replace(group, emissions=(*group.emissions, emission))
@@ -191,7 +206,7 @@ def _name_roles(structure: Structure, corpus: Corpus) -> Structure:
             name
             for name, table in tables.items()
             if (table.is_mixture, table.items) == (is_mixture, items)
-            and names[name] not in (DOC_TOPICS, TOPIC_WORDS, TOPIC_LINKS)
+            and names[name] not in ROLES
             and np.isin(np.flatnonzero(structure.usage(name)), seen).all()
         )
         if name := role if role in tables else next(fitting, None):
@@ -200,6 +215,6 @@ def _name_roles(structure: Structure, corpus: Corpus) -> Structure:
     groups = []
     for group in structure.groups:
         mixture, *emissions = (replace(lookup, table=names[lookup.table]) for lookup in group.lookups)
-        groups.append(Group(mixture, tuple(emissions)))
+        groups.append(replace(group, mixture=mixture, emissions=tuple(emissions)))
     tables = {names[name]: table for name, table in tables.items()}
     return replace(structure, tables=tables, groups=tuple(groups), corpus=corpus)

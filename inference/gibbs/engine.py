@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citezoo.corpus import Tokens
+from citezoo.inference.engine import Method
 from citezoo.inference.gibbs.chain import GibbsChain, generator
 from citezoo.inference.gibbs.leave_one_out import leave_one_out
 from citezoo.inference.gibbs.plan import Plan
@@ -24,7 +25,10 @@ class Gibbs:
     for each sweep of the pool of cited ones, as in Kataria's Algorithm 3.
     """
 
+    method: Method = "mcmc"
+
     def __init__(self, structure: Structure, threads: int = 1, *, citing_sweeps: int = 1) -> None:
+        structure.require_plain()
         _check_limits(structure)
         if min(threads, citing_sweeps) < 1:
             raise ValueError("`threads` and `citing_sweeps` must be at least 1.")

@@ -1,0 +1,140 @@
+"""NumPyro's No-U-Turn sampler on a model with its topics summed out.
+
+It works in 64 bits, since a table's small entries underflow in 32.
+"""
+
+from collections.abc import Callable
+from functools import cache, cached_property
+from threading import Lock
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax.flatten_util import ravel_pytree
+from numpy.typing import NDArray
+from numpyro.infer.hmc import HMCState, hmc
+
+from citezoo.corpus import Tokens
+from citezoo.inference.density import Density, staged
+from citezoo.inference.engine import Method
+from citezoo.inference.expectation import Distinct
+from citezoo.inference.point import Point, PointChain
+from citezoo.inference.pointwise import word_given_rest
+from citezoo.inference.settings import real_number, whole_number
+from citezoo.inference.structure import Arrays, Structure, UnsupportedModelError
+
+ATTEMPTS_TO_START = 100
+
+
+class NUTS:
+    """The warm-up tunes the step size toward `target_accept_prob`, and a diagonal mass matrix."""
+
+    method: Method = "mcmc"
+    default_warmup = 500
+    threads = 1
+
+    def __init__(
+        self,
+        structure: Structure,
+        threads: int = 1,
+        *,
+        warmup: int = default_warmup,
+        target_accept_prob: float = 0.9,
+        max_tree_depth: int = 10,
+    ) -> None:
+        for site in structure.free:
+            raise UnsupportedModelError(site, "is a `param`, which has no prior", "NUTS", ("em", "svi"))
+        self.structure, self.warmup = structure, warmup
+        self._settings = {
+            "target_accept_prob": real_number("target_accept_prob", target_accept_prob, 0.01, 0.9999),
+            "max_tree_depth": whole_number("max_tree_depth", max_tree_depth, 1),
+        }
+        with jax.enable_x64(True):
+            self.density = density = Density(structure)
+            origin, unravel = ravel_pytree({name: np.zeros(x) for name, x in density.shapes.items()})
+            self.potential = jax.jit(staged(lambda z: -density.log_joint(unravel(z)), origin))
+            self.read = jax.jit(staged(lambda z: density.point(density.rest(unravel(z))[1]), origin))
+        self.dims, self.size = density.dims, origin.size
+        self.groups = [Distinct.of(group, structure) for group in structure.groups]
+        self._kernels, self._lock = cache(self._compile), Lock()
+
+    def start(self, key: NDArray[np.uint32], state: Arrays | None = None) -> "NUTSChain":
+        with jax.enable_x64(True):
+            if state is None:
+                begin, _ = self.kernel(self.warmup)
+                return NUTSChain(
+                    self, begin(self._first_position(key), key, 1.0, np.ones(self.size)), 0, self.warmup
+                )
+            first, last = state["adaptation"].tolist()
+            begin, _ = self.kernel(last - first)
+            tree = begin.out_tree
+            leaves = [jnp.asarray(state[str(number)]) for number in range(tree.num_leaves)]
+            return NUTSChain(self, tree.unflatten(leaves), first, last)
+
+    def kernel(self, adaptation: int) -> tuple[Any, Any]:
+        """The compiled start and step of a sampler that adapts for so many steps."""
+        with self._lock:
+            return self._kernels(adaptation)
+
+    def pointwise(self, sample: Tokens) -> Callable[["NUTSChain"], NDArray]:
+        for site in self.density.enumerated:
+            raise ValueError(f"There is no pointwise log-likelihood for the tokens of {site!r}.")
+        return word_given_rest(self.structure, sample)
+
+    def _compile(self, adaptation: int) -> tuple[Any, Any]:
+        start, step = hmc(self.potential, algo="NUTS")
+
+        def begin_at(z: jax.Array, key: jax.Array, step_size: float, inverse_mass: jax.Array) -> HMCState:
+            tuning = adaptation, step_size, inverse_mass
+            return start(z, *tuning, trajectory_length=None, rng_key=key, **self._settings)
+
+        vector = np.zeros(self.size)
+        begin = jax.jit(begin_at).lower(vector, np.zeros(2, np.uint32), 1.0, vector)
+        return begin.compile(), jax.jit(step).lower(begin.out_info).compile()
+
+    def _first_position(self, key: NDArray[np.uint32]) -> NDArray:
+        rng = np.random.default_rng(key)
+        for _ in range(ATTEMPTS_TO_START):
+            if np.isfinite(self.potential(position := rng.uniform(-2, 2, self.size))):
+                return position
+        raise ValueError("NUTS found no place to start: the model gives its data no probability.")
+
+
+class NUTSChain(PointChain):
+    def __init__(self, engine: NUTS, state: HMCState, first: int, last: int) -> None:
+        """It adapts from sweep `first` up to sweep `last`."""
+        self.engine, self.structure, self.groups = engine, engine.structure, engine.groups
+        self.hmc, self.first, self.last = state, first, last
+
+    def step(self, sweep: int) -> None:
+        with jax.enable_x64(True):
+            if self.last < self.engine.warmup:  # the run was extended by more warm-up
+                self.first, self.last = sweep, self.engine.warmup
+                begin, tuned = self.engine.kernel(self.last - self.first)[0], self.hmc.adapt_state
+                self.hmc = begin(
+                    self.hmc.z, self.hmc.rng_key, float(tuned.step_size), tuned.inverse_mass_matrix
+                )
+            self.hmc = jax.block_until_ready(self.engine.kernel(self.last - self.first)[1](self.hmc))
+        vars(self).pop("point", None)
+
+    @cached_property
+    def point(self) -> Point:
+        with jax.enable_x64(True):
+            return jax.tree.map(np.array, self.engine.read(self.hmc.z))
+
+    def state(self) -> Arrays:
+        leaves = {str(number): np.asarray(leaf) for number, leaf in enumerate(jax.tree.leaves(self.hmc))}
+        return leaves | {"adaptation": np.array([self.first, self.last])}
+
+    def stats(self) -> dict[str, float]:
+        """Under the names that ArviZ knows."""
+        state = self.hmc
+        return {
+            "lp": -float(state.potential_energy),
+            "diverging": bool(state.diverging),
+            "energy": float(state.energy),
+            "n_steps": int(state.num_steps),
+            "acceptance_rate": float(state.accept_prob),
+            "step_size": float(state.adapt_state.step_size),
+        }

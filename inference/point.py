@@ -1,0 +1,52 @@
+"""A chain that has a value for every table, and no topics for its tokens."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from citezoo.inference.engine import ALL, Items
+from citezoo.inference.expectation import Distinct, expected_counts
+from citezoo.inference.structure import Arrays, Structure
+
+
+class Point(NamedTuple):
+    tables: Arrays
+    """As items × topics."""
+    concentrations: Arrays
+    """Of the tables with a Dirichlet prior, broadcastable to items × topics."""
+    parameters: Arrays
+
+
+class PointChain(ABC):
+    """The part of `Chain` that can be read off a `Point`."""
+
+    structure: Structure
+    groups: list[Distinct]
+
+    @property
+    @abstractmethod
+    def point(self) -> Point: ...
+
+    def table(self, name: str, items: Items = ALL) -> NDArray:
+        return self.point.tables[name][items]
+
+    def concentration(self, name: str) -> NDArray | None:
+        return self.point.concentrations.get(name)
+
+    def parameters(self) -> Arrays:
+        return self.point.parameters
+
+    def topic_shares(self) -> NDArray:
+        """The expected shares. Where the model hides its tokens from us, each row of a mixture counts once."""
+        tables = self.point.tables
+        if self.groups:
+            tables, _ = expected_counts(self.groups, tables)
+        rows = [tables[name] for name, table in self.structure.tables.items() if table.is_mixture]
+        totals = np.concatenate(rows).sum(axis=0) if rows else np.ones(self.structure.topics)
+        return totals / totals.sum()
+
+    def snapshot(self) -> dict[str, csr_array]:
+        return {}
