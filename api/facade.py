@@ -23,6 +23,9 @@ from citezoo.models.priors import Priors
 
 if TYPE_CHECKING:
     import pandas as pd
+    import xarray as xr
+
+    from citezoo.evaluation import Diagnosis
 
 TOPICS_IN_REPR = 10
 
@@ -65,6 +68,19 @@ class Fit:
     def posterior(self) -> Posterior:
         """The arrays behind every result, chain by chain."""
         return Posterior.of(self.run)
+
+    @cached_property
+    def idata(self) -> xr.DataTree:
+        """The draws, with their topics aligned, for ArviZ."""
+        from citezoo.evaluation.idata import to_idata
+
+        return to_idata(self.posterior)
+
+    def diagnose(self) -> Diagnosis:
+        """Whether the chains are mixed, multimodal, drifting or undetermined, why, and what to do next."""
+        from citezoo.evaluation import diagnose
+
+        return diagnose(self.posterior)
 
     def topics(self, words: int = 8) -> pd.DataFrame:
         """A topic a row: its share of the tokens, the share of the chains that found it, and its top words."""

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from citezoo.corpus import Corpus
 from citezoo.inference import DOC_TOPICS, TOPIC_LINKS, TOPIC_WORDS, Posterior
 from citezoo.inference.settings import whole_number
 
@@ -27,14 +28,25 @@ def top_words(posterior: Posterior, n: int = 10) -> pd.DataFrame:
 
 
 def top_cited(posterior: Posterior, n: int = 5) -> pd.DataFrame:
-    """Without a table of links, each citation counts toward the topics of the document that makes it."""
     corpus = posterior.corpus
     if TOPIC_LINKS in posterior.tables:
         weights = posterior.table(TOPIC_LINKS)
     else:
-        weights = corpus.adjacency.T @ posterior.table(DOC_TOPICS)
-        weights /= np.maximum(weights.sum(axis=0), np.finfo(np.float32).tiny)
+        weights = citations_by_topic(corpus, posterior.table(DOC_TOPICS))
     return _describe(posterior, _top(weights, n, "probability", np.unique(corpus.links[:, 1])))
+
+
+def citations_by_topic(corpus: Corpus, mixtures: NDArray) -> NDArray:
+    """Stands in for a table of links: each citation counts toward the topics of the document that makes it."""
+    weights = corpus.adjacency.T @ mixtures
+    return weights / np.maximum(weights.sum(axis=0), np.finfo(np.float32).tiny)
+
+
+def topic_citations(posterior: Posterior) -> pd.DataFrame:
+    """The links from each topic to each topic. A link is shared out by the mixtures at both its ends."""
+    mixtures = posterior.table(DOC_TOPICS)
+    flows = pd.DataFrame(mixtures.T @ (posterior.corpus.adjacency @ mixtures))
+    return flows.rename_axis(index="citing topic", columns="cited topic")
 
 
 def top_documents(posterior: Posterior, n: int = 5) -> pd.DataFrame:

@@ -45,7 +45,7 @@ class Runner:
         run, step = self.run, 1
         pool = ThreadPoolExecutor(self.workers)
         bar = tqdm(
-            initial=run.sweeps, total=run.planned_sweeps, unit=" sweeps", disable=not _wants_bar(progress)
+            initial=run.sweeps, total=run.planned_sweeps, unit=" sweeps", disable=not wants_bar(progress)
         )
         try:
             while not run.finished:
@@ -106,5 +106,5 @@ class Runner:
         bar.update(run.sweeps - bar.n)
 
 
-def _wants_bar(progress: bool | None) -> bool:
+def wants_bar(progress: bool | None) -> bool:
     return sys.stderr.isatty() or "ipykernel" in sys.modules if progress is None else progress

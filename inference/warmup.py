@@ -1,4 +1,6 @@
-"""Decide when the warm-up has done its work."""
+"""Tell whether the log joint still drifts. One test ends the warm-up and judges the draws."""
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,11 +8,52 @@ from numpy.typing import NDArray
 TRACE_EVERY = 10
 """The warm-up records the log joint after every so many sweeps."""
 CHECK_EVERY = 100
-MAX_WARMUP = 2_000
+MIN_WARMUP, MAX_WARMUP = 200, 2_000
+
+# On real text the log joint creeps up for ever, so a move counts only if it is fast or far.
+FAST, FAR = 0.002, 0.02
+"""In nats a token: for each 100 sweeps, and in all."""
+CLEAR = 3.0
+"""How many standard deviations of its trace a chain must move."""
+MEMORY = 50
+"""A trace of about this many sweeps, or fewer, understates its own standard deviation."""
 
 
-def has_settled(traces: NDArray) -> bool:
-    """Whether the log joint, as chains × records, has stopped rising over the later half of the warm-up."""
-    earlier, later = np.array_split(traces[:, traces.shape[1] // 2 :], 2, axis=1)
-    rise = later.mean(axis=1) - earlier.mean(axis=1)
-    return bool(rise.mean() <= later.std(axis=1, ddof=1).mean())
+class Drift(NamedTuple):
+    """For each chain, how the log joint moved from the first tenth of a trace to its last half."""
+
+    move: NDArray
+    """In nats a token."""
+    rate: NDArray
+    """The move for each 100 sweeps."""
+    drifting: NDArray[np.bool_]
+
+
+def measure_drift(lp: NDArray, tokens: int, every: int) -> Drift:
+    """Geweke's comparison, on chains × records of the log joint that lie `every` sweeps apart."""
+    chains, records = lp.shape
+    traces = np.asarray(lp, np.float64) / tokens
+    early, late = traces[:, : max(2, records // 10)], traces[:, records // 2 :]
+    move = late.mean(axis=1) - early.mean(axis=1)
+    rate = 100 * move / (every * (records - (early.shape[1] + late.shape[1]) / 2))
+    matters = (abs(rate) > FAST) | (abs(move) > FAR)
+
+    noise = CLEAR * _spread_about_line(late) * np.sqrt(1 + MEMORY / (every * records))
+    alone = abs(move) > noise
+    # A move that is doubtful in one chain is clear when the others make it too.
+    together = (abs(move.mean()) > noise.mean() / np.sqrt(chains)) & (move * move.mean() > 0)
+    return Drift(move, rate, matters & (alone | together))
+
+
+def has_settled(traces: NDArray, tokens: int) -> bool:
+    """Whether no chain drifted in the later half of the warm-up, given as chains × records."""
+    if TRACE_EVERY * traces.shape[1] < MIN_WARMUP:
+        return False
+    later = traces[:, traces.shape[1] // 2 :]
+    return not measure_drift(later, tokens, TRACE_EVERY).drifting.any()
+
+
+def _spread_about_line(traces: NDArray) -> NDArray:
+    steps = np.arange(traces.shape[1]) - (traces.shape[1] - 1) / 2
+    centred = traces - traces.mean(axis=1, keepdims=True)
+    return (centred - np.outer(centred @ steps / (steps @ steps), steps)).std(axis=1, ddof=2)

@@ -1,0 +1,1 @@
+"""Whether the chains can be trusted, and what to do if not."""
