@@ -1,0 +1,6 @@
+"""The feature library, one module for each kind of evidence."""
+
+from citezoo.prediction.features import authors, contexts, graph, metadata, text, titles, topics
+from citezoo.prediction.features.feature import FEATURES, Feature
+
+__all__ = ["FEATURES", "Feature", "authors", "contexts", "graph", "metadata", "text", "titles", "topics"]
