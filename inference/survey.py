@@ -10,7 +10,13 @@ from numpy.typing import NDArray
 from numpyro import handlers
 from numpyro.ops.provenance import eval_provenance
 
+from citezoo.inference.engine import Dims
 from citezoo.inference.sites import Site, abstract_latents, distribution, support, weight
+from citezoo.inference.structure import Structure
+
+# A draw keeps the sites up to this size, or up to that of a matrix over the topics.
+LARGEST_REPORTED = 2_000
+LONG_AXES = {"document", "cited", "word"}
 
 
 class Node(NamedTuple):
@@ -24,6 +30,8 @@ class Node(NamedTuple):
     """The names that plates and `infer={"event_dims": …}` give its axes."""
     plates: frozenset[str]
     is_dirichlet: bool
+    report: bool | None
+    """Whether every draw keeps it, if `infer={"report": …}` says."""
     reads: frozenset[str] = frozenset()
     """The other latent sites on which its density depends, or its value if it is deterministic."""
 
@@ -48,6 +56,25 @@ def survey(model: Callable[[], None]) -> dict[str, Node]:
     }
     reads = eval_provenance(terms, **latents)
     return {name: node._replace(reads=reads[name] - {name}) for name, node in nodes.items()}
+
+
+def reported_dims(nodes: dict[str, Node], structure: Structure) -> Dims:
+    """The sites that every draw keeps, with their axes."""
+    tables = {table.site for table in structure.tables.values()}
+
+    def is_small(node: Node) -> bool:
+        return (
+            node.kind in ("continuous", "deterministic", "param")
+            and node.blank.size <= max(LARGEST_REPORTED, structure.topics**2)
+            and LONG_AXES.isdisjoint(node.axes)
+            and all(nodes[name].kind != "discrete" for name in node.reads)
+        )
+
+    return {
+        name: _dims(name, node, structure.topics)
+        for name, node in nodes.items()
+        if name not in tables and (is_small(node) if node.report is None else node.report)
+    }
 
 
 def _term(site: Site) -> jax.Array:
@@ -75,4 +102,14 @@ def _node(site: Site) -> Node:
         tuple(axes),
         frozenset(frame.name for frame in frames),
         kind == "continuous" and isinstance(distribution(site), dist.Dirichlet) and weight(site) is None,
+        site.get("infer", {}).get("report"),
+    )
+
+
+def _dims(site: str, node: Node, topics: int) -> tuple[str, ...]:
+    """An axis with no name is taken for the topics if it has their number."""
+    spare = (name for name in ("topic", "other_topic") if name not in node.axes)
+    return tuple(
+        name or (next(spare, None) if size == topics else None) or f"{site}_dim_{axis}"
+        for axis, (name, size) in enumerate(zip(node.axes, node.blank.shape, strict=True))
     )

@@ -148,7 +148,7 @@ class annotate(Messenger):
 
 def hyperparameter(name: str, prior: dist.Distribution, *dims: str) -> Any:
     """A latent site that every draw keeps. Axes whose name ends in "topic" are aligned with the topics."""
-    return numpyro.sample(name, prior.to_event(), infer={"event_dims": list(dims)})
+    return numpyro.sample(name, prior.to_event(), infer={"event_dims": list(dims), "report": True})
 
 
 def auxiliary(name: str, prior: dist.Distribution) -> Any:
