@@ -24,7 +24,8 @@ class Reference:
     """A link to another site, which is not expected to be in the corpus."""
 
     def __str__(self) -> str:
-        return self.ids[0] if self.ids else self.title or f"{self.author} {self.year}"
+        written = self.ids[0] if self.ids else self.title or f"{self.author} {self.year}"
+        return written.removeprefix("path:/")
 
 
 Piece = str | Reference

@@ -12,10 +12,10 @@ from citezoo.corpus import named, storage
 from citezoo.corpus.build import Reading, build
 from citezoo.corpus.columns import check_fields
 from citezoo.corpus.corpus import Corpus
-from citezoo.corpus.readers import choose_format
+from citezoo.corpus.readers import EDGE_LIST, FORMATS, choose_format
 from citezoo.corpus.recipe import Recipe
 from citezoo.corpus.selection import limit_vocabulary
-from citezoo.corpus.sources import open_source
+from citezoo.corpus.sources import File, check_encoding, open_source
 
 LIMITS = ("min_documents", "max_share", "max_words")
 TEXT_OPTIONS = ("stop_words", "stem", "tokenizer", "find_citations", "keep_references", *LIMITS)
@@ -39,7 +39,9 @@ def load(
         progress: Whether to show a progress bar. By default a terminal gets one.
         links: A separate edge list: a table's path, a DataFrame, or (citing, cited) pairs.
         columns: Which column holds a field, as in `{"text": "Summary", "citing": "From"}`.
-        encoding: The files' encoding.
+        sheet: The sheet of a workbook that holds the documents.
+        encoding: The files' encoding, if it is not UTF-8 and no byte order mark tells it.
+        vocabulary, ids, titles, authors, years, venues, labels: What goes with a matrix of counts.
         stop_words: "english" (the default), "none" or a list.
         stem: Whether to apply Porter's stemmer.
         tokenizer: Your own function from a text to its tokens.
@@ -47,7 +49,9 @@ def load(
         keep_references: Whether to leave reference lists in the text, where they give the links away.
         min_documents, max_share, max_words: Limits on the vocabulary.
     """
+    options = {name: value for name, value in options.items() if value is not None or name == "stop_words"}
     check_fields(options.get("columns"))
+    check_encoding(options.get("encoding"))
     if not isinstance(source, str | os.PathLike):
         from citezoo.corpus.readers.objects import reader_of
 
@@ -55,7 +59,8 @@ def load(
     elif source == "scipy":
         corpus = _load_scipy(options, progress)
     else:
-        path = named.download(str(source), progress) if source in named.DOWNLOADS else _existing(source)
+        by_name = source in named.DOWNLOADS and not Path(source).exists()
+        path = named.download(str(source), progress) if by_name else _existing(source)
         corpus = _load_path(path, format, options, progress)
     return corpus if radius is None else corpus.with_radius(radius)
 
@@ -81,14 +86,29 @@ def _load_path(path: Path, format: str | None, options: dict[str, Any], progress
     if path.is_file() and storage.is_saved_corpus(path):
         return _read(Corpus.load, path, options, progress, {})
     with open_source(path) as files:
+        files, options = _without_edge_list(files, options)
         format, chosen = choose_format(files, str(path), format)
-        if isinstance(options.get("links"), str | os.PathLike):
-            edge_list = Path(options["links"]).resolve()
-            chosen = [file for file in chosen if Path(file.where).resolve() != edge_list]
         notes = {"source": str(path), "format": format}
         if skipped := len(files) - len(chosen):
             notes["not read"] = f"{skipped:,} of {len(files):,} files"
-        return _read(import_module(f"citezoo.corpus.readers.{format}").read, chosen, options, progress, notes)
+        reader = import_module(f"citezoo.corpus.readers.{FORMATS[format].reader}")
+        return _read(reader.read, chosen, options, progress, notes)
+
+
+def _without_edge_list(files: list[File], options: dict[str, Any]) -> tuple[list[File], dict[str, Any]]:
+    """An edge list may lie among the documents' files. One with a usual name need not be pointed out."""
+    given = options.get("links")
+    if isinstance(given, str | os.PathLike):
+        path = Path(given).expanduser().resolve()
+        return [file for file in files if len(files) == 1 or Path(file.where).resolve() != path], options
+    found = [file for file in files if EDGE_LIST.search(file.name)]
+    if len(found) != 1 or len(files) == 1 or given is not None:
+        return files, options
+    from citezoo.corpus.readers.edges import holds_links
+
+    if not holds_links(found[0], options.get("columns"), options.get("encoding")):
+        return files, options
+    return [file for file in files if file is not found[0]], options | {"links": found[0]}
 
 
 def _read(
@@ -104,7 +124,8 @@ def _read(
     if (links := rest.pop("links", None)) is not None:
         from citezoo.corpus.readers.edges import add_links
 
-        add_links(reading, links, rest.pop("columns", options.get("columns")), options.get("encoding"))
+        add_links(reading, links, options.get("columns"), options.get("encoding"))
+        rest = {name: value for name, value in rest.items() if name not in ("columns", "encoding")}
     _refuse_others(rest, TEXT_OPTIONS, [*accepted, "links"])
     reading.notes = notes | reading.notes
     return build(reading, Recipe.from_options(**reading.defaults | rest), progress)

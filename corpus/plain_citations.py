@@ -7,6 +7,7 @@ about which links the corpus holds, and hiding a link needs no second reading.
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import dropwhile
 
 import regex
 
@@ -50,9 +51,10 @@ CLOSES = re.compile(r"\s?(?:[)\];]|[,:][^()\[\]]{0,80}[)\];(])")
 CLOSING_BRACKET = re.compile(r"(?:[,:]\s?(?:pp?\.|pages?)?\s?[\d–-]+)?\s?[)\]]")
 NUMBERS = re.compile(r"\[ ?(\d{1,3}(?: ?[,;–—-] ?\d{1,3})*) ?(?:, ?(?:pp?|[Cc]h|[Ss]ec)[^\[\]]{1,15})?\]")
 RANGE = re.compile(r"(\d+)(?: ?[–—-] ?(\d+))?")
-NOT_NAMES = frozenset(
-    ["january", "february", "march", "april", "june", "july", "august", "september", "october", "november", "december", "spring", "summer", "fall", "autumn", "winter", "table", "figure", "section", "recently", "following", "similarly", "finally"]
-) | (ENGLISH - {"he", "do", "an", "so", "may", "go", "you", "her", "more", "still", "don", "won"})
+MONTHS = "january february march april june july august september october november december"
+OPENERS = "spring summer fall autumn winter table figure section recently following similarly finally"
+ALSO_SURNAMES = {"he", "do", "an", "so", "may", "go", "you", "her", "more", "still", "don", "won"}
+NOT_NAMES = (ENGLISH - ALSO_SURNAMES).union(MONTHS.split(), OPENERS.split())
 LONGEST_RANGE = 50
 REACH = 120
 
@@ -83,10 +85,7 @@ def _author_years(text: str, lettered: dict[str, list[tuple[str, str]]]) -> Iter
         authors = AUTHORS.match(text, max(start - REACH, done), start)
         if not authors or not _is_citation(authors, years):
             continue
-        written = sorted(zip(authors.starts("name"), authors.captures("name"), strict=True))
-        while written and written[0][1].lower() in NOT_NAMES:
-            del written[0]
-        if not written:
+        if not (written := _names(authors)):
             continue
         names = tuple(fold(name) for _, name in written)
         closing = CLOSING_BRACKET.match(text, stop) if authors["open"] else None
@@ -96,6 +95,19 @@ def _author_years(text: str, lettered: dict[str, list[tuple[str, str]]]) -> Iter
             for year, letter in _each_year(years[0])
         ]
         yield written[0][0], done, cues
+
+
+def without_closing_names(text: str) -> str:
+    """The text before a marked year, without the "Och and Ney (" that belongs to the marker."""
+    authors = AUTHORS.match(text, max(len(text) - REACH, 0))
+    names = _names(authors) if authors else []
+    return text[: names[0][0]] if names else text
+
+
+def _names(authors: regex.Match[str]) -> list[tuple[int, str]]:
+    """Each name after its place, without the capitalised words that open the sentence."""
+    written = sorted(zip(authors.starts("name"), authors.captures("name"), strict=True))
+    return list(dropwhile(lambda name: name[1].lower() in NOT_NAMES, written))
 
 
 def _is_citation(authors: regex.Match[str], years: re.Match[str]) -> bool:

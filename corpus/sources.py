@@ -93,6 +93,13 @@ class File:
                 yield f"{self.where}, line {number}", line
 
 
+def check_encoding(encoding: str | None) -> None:
+    try:
+        "".encode(encoding or "utf-8")
+    except LookupError:
+        raise ValueError(f"unknown encoding {encoding!r}; usual ones are utf-8, cp1252 and latin-1") from None
+
+
 def _decoding(stream: Any, encoding: str | None) -> io.TextIOWrapper:
     """A byte order mark says what a file is. Without one it is UTF-8, unless the user knows better."""
     buffered = io.BufferedReader(stream)
@@ -153,7 +160,7 @@ def _folder(root: Path) -> Iterator[File]:
 
 def _zip(path: Path, archive: zipfile.ZipFile) -> Iterator[File]:
     members = [member for member in archive.infolist() if not member.is_dir()]
-    _check_growth(str(path), sum(member.file_size for member in members), path.stat().st_size)
+    check_growth(str(path), sum(member.file_size for member in members), path.stat().st_size)
     for member in members:
         if member.flag_bits & 1:
             raise ValueError(f"{path} is protected by a password: unpack it first")
@@ -173,7 +180,7 @@ def _tar(path: Path, spool: IO[bytes]) -> Iterator[File]:
     with tarfile.open(path) as archive:
         for member in archive:
             total += member.size + tarfile.BLOCKSIZE
-            _check_growth(str(path), total, path.stat().st_size)
+            check_growth(str(path), total, path.stat().st_size)
             name = member.name.removeprefix("./")
             if member.isfile() and not _is_hidden(name) and (content := archive.extractfile(member)):
                 opener = partial(reopen, spool.tell(), member.size)
@@ -198,7 +205,7 @@ class _Unpacking(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        _check_growth(self.where, self.stream.tell(), self.size)
+        check_growth(self.where, self.stream.tell(), self.size)
         return self.stream.readinto(buffer)
 
     def close(self) -> None:
@@ -206,7 +213,7 @@ class _Unpacking(io.RawIOBase):
         super().close()
 
 
-def _check_growth(where: str, unpacked: int, packed: int) -> None:
+def check_growth(where: str, unpacked: int, packed: int) -> None:
     if unpacked > max(ALWAYS_ALLOWED, MAX_RATIO * packed):
         raise ValueError(
             f"{where} unpacks to over {MAX_RATIO} times its size: if you trust it, unpack it first"

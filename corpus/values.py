@@ -13,6 +13,11 @@ UNDATED = MISSING | {"0", "n.d.", "nd", "unknown", "in press", "forthcoming", "t
 YEAR = re.compile(r"(?<![\d.])[12]\d{3}(?!\d)|(?<=\d\.)[12]\d{3}$")
 GROUPED_YEAR = re.compile(r"^([12])[,.'’\s](\d{3})(?=([.,]0+)?$)")
 DOI = re.compile(r"(?<![\d.])10\.\d{4,9}/[^\s\"]+")
+COMPACT_DATE = re.compile(r"^([12]\d{3})[01]\d[0-3]\d$")
+NOTICE = re.compile(r"\[No abstract available\]|(?:Copyright:? )?(?:©|\([Cc]\) (?=[12]\d{3})).{0,600}$")
+# "Och, F.J., Ney, H." or "Och F.J., Ney H.": after initials, a comma ends a name.
+AFTER_INITIALS = re.compile(r"(?<=[A-Z]\.),\s+(?!Jr|Sr|II)")
+PARTICLE = re.compile(r"(?:van|von|de[lnr]?|d[aiu]|dos|l[ae]|te[nr]|al|el|st\.?) ", re.IGNORECASE)
 QUOTED_OR_BARE = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|\d++)"""
 LIST_LITERAL = re.compile(rf"\[\s*+(?:{QUOTED_OR_BARE}\s*+,?\s*+)*+\]")
 
@@ -44,10 +49,23 @@ def year(value: Any) -> int | None:
     written = name(value)
     if written is None or written.lower() in UNDATED:
         return None
-    found = YEAR.search(GROUPED_YEAR.sub(r"\1\2", written))
+    found = YEAR.search(COMPACT_DATE.sub(r"\1", GROUPED_YEAR.sub(r"\1\2", written)))
     if not found:
         raise ValueError(f"should have four digits, but is {written[:40]!r}")
     return int(found[0])
+
+
+def any_year(value: Any) -> int | None:
+    """Like `year`, for a field that a machine has extracted and that may hold anything."""
+    try:
+        return year(value)
+    except ValueError:
+        return None
+
+
+def abstract(value: str | None) -> str:
+    """An exported abstract without the publisher's notice at its end."""
+    return NOTICE.sub("", value or "")
 
 
 def doi(value: Any) -> str | None:
@@ -64,7 +82,18 @@ def items(value: Any) -> tuple[str, ...]:
         value = _split(value.strip())
     elif not isinstance(value, Iterable):
         value = [value]
-    return tuple(item for item in map(identifier, value) if item)
+    listed = (_described(item) if isinstance(item, Mapping) else item for item in value)
+    return tuple(item for item in map(identifier, listed) if item)
+
+
+def _described(record: Mapping) -> Any:
+    """A person or a cited work that is given as a record of its own."""
+    if family := record.get("last") or record.get("family"):
+        return ", ".join(filter(None, map(text, [family, record.get("first") or record.get("given")])))
+    keys = ("name", "id", "paperId", "doi", "DOI", "title", "first")
+    if not any(key in record for key in keys):
+        raise ValueError(f"should hold texts, or records with one of the keys {', '.join(keys[:-1])}")
+    return next((record[key] for key in keys if record.get(key) not in (None, "")), None)
 
 
 def _split(cell: str) -> list:
@@ -84,10 +113,18 @@ def _unquote(literal: str) -> str:
 
 
 def authors(value: Any) -> tuple[str, ...]:
-    """Like `items`, and a single text is also split at BibTeX's "and"."""
+    """Like `items`, and a single text is also split at BibTeX's "and" and at commas between whole names."""
     if isinstance(value, str) and not value.startswith("["):
-        value = value.replace(" and ", ";").replace(" & ", ";")
+        names = items(re.sub(r",? (?:and|&) ", ";", value))
+        value = names if re.search("[;|\n]", value) else [name for run in names for name in _at_commas(run)]
     return tuple(" ".join(author.split()) for author in items(value))
+
+
+def _at_commas(run: str) -> list[str]:
+    parts = [part.strip() for part in run.split(",")]
+    # "Van Durme, Benjamin D." has two words on each side too.
+    is_inverted = len(parts) == 2 and (PARTICLE.match(run) or re.search(r" [A-Z]\.?$|^[A-Z]\. ?[A-Z]\.$", parts[1]))
+    return parts if all(" " in part for part in parts) and not is_inverted else AFTER_INITIALS.split(run)
 
 
 FIELDS: dict[str, Callable[[Any], Any]] = {
@@ -100,4 +137,6 @@ FIELDS: dict[str, Callable[[Any], Any]] = {
     "label": name,
     "cites": items,
     "doi": doi,
+    "volume": name,
+    "page": name,
 }

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
+from typing import Any
 
 from citezoo.corpus.build import Reading
 from citezoo.corpus.document import Document
@@ -61,15 +62,12 @@ def _metadata(file: File) -> list[Document]:
             raise ValueError(f"{where}: a record should open with id = {{...}}")
         # A long value runs on over the next lines.
         records[-1][name] = found[2] if found else f"{records[-1][name]} {line}"
-    return [
-        Document(
-            **{
-                "authors" if name == "author" else name: html.unescape(value.strip().removesuffix("}"))  # type: ignore[arg-type]
-                for name, value in record.items()
-            }
-        )
-        for record in records
-    ]
+    return [_paper(record) for record in records]
+
+
+def _paper(record: dict[str, str]) -> Document:
+    fields: dict[str, Any] = {name: html.unescape(value.strip().removesuffix("}")) for name, value in record.items()}
+    return Document(authors=fields.pop("author", "").split(";"), **fields)
 
 
 def _links(file: File) -> Iterator[tuple[str, str]]:

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from pathlib import Path
 
 from citezoo.corpus.build import Reading
 from citezoo.corpus.columns import DOCUMENT_COLUMNS, choose_columns, describe, to_document
 from citezoo.corpus.document import Document
-from citezoo.corpus.files import StrPath
 from citezoo.corpus.readers.records import json_records
-from citezoo.corpus.sources import File, open_source
+from citezoo.corpus.sources import File
 
 
 def read(files: list[File], columns: Mapping[str, str] | None = None, encoding: str | None = None) -> Reading:
@@ -44,10 +42,3 @@ def from_records(
 
     reading.documents = documents()
     return reading
-
-
-def read_documents(path: StrPath, encoding: str | None = None) -> Iterator[Document]:
-    """The records of a JSON Lines file, such as queries, where one may have only an id or only text."""
-    with open_source(Path(path)) as files:
-        for where, record in (record for file in files for record in json_records(file, encoding)):
-            yield to_document(record, choose_columns(record, DOCUMENT_COLUMNS, None), where)

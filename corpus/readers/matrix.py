@@ -1,5 +1,6 @@
 """A documents × words matrix of counts. It has no word order, and so no citation contexts."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from citezoo.corpus import assemble
+from citezoo.corpus.build import Reading
 from citezoo.corpus.corpus import Corpus
 
 MAX_TOKENS = 2**31 - 1
@@ -44,13 +46,9 @@ def from_counts(
 
 def _vocabulary(given: Iterable[str] | Mapping[str, int] | None, width: int) -> tuple[str, ...]:
     # scikit-learn's `vocabulary_` maps each word to its column.
-    words = (
-        sorted(given, key=given.__getitem__)
-        if isinstance(given, Mapping)
-        else []
-        if given is None
-        else list(given)
-    )
+    if isinstance(given, Mapping):
+        given = sorted(given, key=given.__getitem__)
+    words = [] if given is None else list(given)
     if len(words) != width:
         raise ValueError(
             f"the matrix has {width} columns, so give a vocabulary of {width} words, not {len(words)}"
@@ -63,6 +61,11 @@ def _link_rows(links: Any, ids: Sequence[str]) -> Any:
         if links.shape != (len(ids), len(ids)):
             raise ValueError(f"a matrix of links should be {len(ids)} × {len(ids)}, not {links.shape}")
         return np.column_stack(links.nonzero())
+    if isinstance(links, str | os.PathLike) or hasattr(links, "itertuples"):
+        from citezoo.corpus.readers.edges import add_links
+
+        add_links(reading := Reading(), links, None, None)
+        links = reading.links
     pairs = np.asarray(links if hasattr(links, "__array__") else list(links))
     if pairs.dtype.kind not in "OU":
         return pairs

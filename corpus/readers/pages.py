@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
 from typing import Any
@@ -98,9 +97,7 @@ def _metadata(fields: dict[str, Any]) -> dict[str, Any]:
     # Pages list several categories, and write dates in any way. Neither should stop the reading.
     if isinstance(metadata.get("label"), list):
         metadata["label"] = next(iter(metadata["label"]), None)
-    with suppress(KeyError, ValueError):
-        metadata["year"] = values.year(fields[chosen["year"]])
-    return metadata
+    return metadata | {"year": values.any_year(fields.get(chosen.get("year", "")))}
 
 
 def _crawled_url(path: str) -> str:

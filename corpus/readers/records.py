@@ -8,6 +8,8 @@ from typing import Any
 
 from citezoo.corpus.sources import File
 
+WRAPPERS = ("results", "documents", "papers", "data", "records", "items")
+
 
 def json_records(file: File, encoding: str | None = None) -> Iterator[tuple[str, dict[str, Any]]]:
     """Yield each record after its place in the file."""
@@ -17,15 +19,27 @@ def json_records(file: File, encoding: str | None = None) -> Iterator[tuple[str,
         return
     opening = first[1].strip()
     if opening == "{" or opening[0] == "[" or (file.suffix == ".json" and opening[-1] != "}"):
-        whole = _parse(file.read().decode(encoding or "utf-8-sig", errors="replace"), file.where, whole=True)
-        records = enumerate(whole if isinstance(whole, list) else [whole], 1)
-        found = ((f"{file.where}, record {number}", record) for number, record in records)
+        whole = _parse("".join(file.all_lines(encoding)), file.where, whole=True)
+        found = _numbered(whole, file.where) if isinstance(whole, list) else iter([(file.where, whole)])
     else:
         found = ((where, _parse(line, where)) for where, line in chain([first], lines))
-    for where, record in found:
-        if not isinstance(record, dict):
-            raise ValueError(f"{where}: a record should be a JSON object, not {str(record)[:40]!r}")
-        yield where, record
+    for place, value in found:
+        wrapped = _wrapped(value)
+        for where, record in [(place, value)] if wrapped is None else _numbered(wrapped, place):
+            if not isinstance(record, dict):
+                raise ValueError(f"{where}: a record should be a JSON object, not {str(record)[:40]!r}")
+            yield where, record
+
+
+def _numbered(records: list, where: str) -> Iterator[tuple[str, Any]]:
+    return ((f"{where}, record {number}", record) for number, record in enumerate(records, 1))
+
+
+def _wrapped(value: Any) -> list | None:
+    """The records in an answer such as `{"meta": ..., "results": [...]}`."""
+    if not isinstance(value, dict) or value.keys() & {"id", "paper_id", "text"}:
+        return None
+    return next((value[key] for key in WRAPPERS if isinstance(value.get(key), list)), None)
 
 
 def _parse(text: str, where: str, whole: bool = False) -> Any:
@@ -43,5 +57,5 @@ def expecting(kind: str, where: str) -> Iterator[None]:
     """Report a record whose shape is not the format's as a broken record."""
     try:
         yield
-    except (AttributeError, IndexError, KeyError, TypeError) as error:
+    except (AttributeError, IndexError, KeyError, TypeError, json.JSONDecodeError) as error:
         raise ValueError(f"{where}: broken {kind} record ({type(error).__name__}: {error})") from error
