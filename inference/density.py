@@ -4,7 +4,7 @@ A group of tokens whose topics nothing else reads is summed here, once for each 
 rest of the model is left to NumPyro, and to its enumeration if discrete sites remain.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from math import prod
 from typing import Any
 
@@ -15,19 +15,14 @@ from jax.extend.core import jaxpr_as_fun
 from numpyro import handlers
 from numpyro.infer.util import log_density
 
-from citezoo.inference.engine import Dims
 from citezoo.inference.expectation import Distinct
 from citezoo.inference.point import Point
 from citezoo.inference.sites import Site, distribution, support
 from citezoo.inference.structure import Structure, UnsupportedModelError
-from citezoo.inference.survey import Node, survey
+from citezoo.inference.survey import Node, reported_dims, survey
 
 Position = dict[str, jax.Array]
 """An unconstrained value for each continuous latent site."""
-
-# A draw keeps the sites up to this size, or up to that of a matrix over the topics.
-LARGEST_REPORTED = 2_000
-LONG_AXES = {"document", "cited", "word"}
 
 
 class Density:
@@ -51,30 +46,26 @@ class Density:
         self.read_by_rest = {name for node in rest.values() for name in node.reads}
         self._check_enumerable(rest)
         self.shapes = {n: x.unconstrained for n, x in rest.items() if x.kind in ("continuous", "param")}
-        self.dims: Dims = {
-            name: _dims(name, node, structure.topics)
-            for name, node in self.nodes.items()
-            if name not in tables and self._is_reported(node)
-        }
+        self.dims = reported_dims(self.nodes, structure)
 
     def log_joint(self, position: Position) -> jax.Array:
         """It includes the Jacobians, so for a Dirichlet table it is the density in the softmax basis."""
-        total, trace = self.rest(position)
+        total, trace = self.rest(position, {})
         tables = self.point(trace).tables
         for group in self.groups:
             rows = [tables[name][items] for name, items in zip(group.tables, group.items, strict=True)]
             total += group.counts @ jnp.log(prod(rows).sum(axis=1))
         return total
 
-    def rest(self, position: Position, without: Collection[str] = ()) -> tuple[jax.Array, dict[str, Site]]:
-        """The log density of all but `groups` and the sites `without`, and the model's trace."""
-        hidden, jacobians = [*self._summed, *without], []
+    def rest(self, position: Position, given: Position) -> tuple[jax.Array, dict[str, Site]]:
+        """The log density of all but `groups` and the sites whose values are `given`, and the model's trace."""
+        hidden, jacobians = [*self._summed, *given], []
 
         def value(site: Site) -> Any:
             if site["type"] not in ("sample", "param") or site.get("is_observed"):
                 return None
             if (name := site["name"]) not in position:
-                return self.nodes[name].blank if name in hidden else None
+                return self.nodes[name].blank if name in self._summed else given.get(name)
             transform = dist.biject_to(support(site))
             constrained = transform(position[name])
             if site["type"] == "sample":
@@ -106,14 +97,6 @@ class Density:
                     )
                     raise UnsupportedModelError(site, reason, "NUTS or SVI", instead=())
 
-    def _is_reported(self, node: Node) -> bool:
-        return (
-            node.kind in ("continuous", "deterministic", "param")
-            and node.blank.size <= max(LARGEST_REPORTED, self.structure.topics**2)
-            and LONG_AXES.isdisjoint(node.axes)
-            and all(self.nodes[name].kind != "discrete" for name in node.reads)
-        )
-
 
 def staged(function: Callable, *examples: Any) -> Callable:
     """`function`, traced once and for all. NumPyro's handlers are global, so threads may not run a model."""
@@ -127,12 +110,3 @@ def _enumerated_log_density(model: Callable, *arguments: Any) -> Any:
 
     deepest = 8  # more nested plates than any model has
     return funsor.log_density(funsor.enum(funsor.config_enumerate(model), -deepest - 1), *arguments)
-
-
-def _dims(site: str, node: Node, topics: int) -> tuple[str, ...]:
-    """An axis with no name is taken for the topics if it has their number."""
-    spare = (name for name in ("topic", "other_topic") if name not in node.axes)
-    return tuple(
-        name or (next(spare, None) if size == topics else None) or f"{site}_dim_{axis}"
-        for axis, (name, size) in enumerate(zip(node.axes, node.blank.shape, strict=True))
-    )

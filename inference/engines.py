@@ -13,9 +13,9 @@ from citezoo.inference.updates import choose_updates
 ENGINES = {
     "gibbs": "citezoo.inference.gibbs.engine:Gibbs",
     "nuts": "citezoo.inference.nuts:NUTS",
-    "svi": "citezoo.inference.svi:SVI",
+    "svi": "citezoo.inference.svi.engine:SVI",
     "em": "citezoo.inference.em:EM",
-    "blocked": "citezoo.inference.blocked:Blocked",
+    "blocked": "citezoo.inference.blocked.engine:Blocked",
 }
 
 

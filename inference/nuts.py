@@ -54,7 +54,7 @@ class NUTS:
             self.density = density = Density(structure)
             origin, unravel = ravel_pytree({name: np.zeros(x) for name, x in density.shapes.items()})
             self.potential = jax.jit(staged(lambda z: -density.log_joint(unravel(z)), origin))
-            self.read = jax.jit(staged(lambda z: density.point(density.rest(unravel(z))[1]), origin))
+            self.read = jax.jit(staged(lambda z: density.point(density.rest(unravel(z), {})[1]), origin))
         self.dims, self.size = density.dims, origin.size
         self.groups = [Distinct.of(group, structure) for group in structure.groups]
         self._kernels, self._lock = cache(self._compile), Lock()

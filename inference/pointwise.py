@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from citezoo.corpus import Corpus, Tokens
 from citezoo.inference.engine import Chain
-from citezoo.inference.structure import DOC_TOPICS, TOPIC_WORDS, Arrays, Structure
+from citezoo.inference.structure import DOC_TOPICS, TOPIC_WORDS, Arrays, Lookup, Structure
 from citezoo.models.parts import citing_side
 
 
@@ -50,8 +50,17 @@ def locate(structure: Structure, sample: Tokens) -> NDArray:
     return token[by_key[np.random.default_rng(0).integers(first, last)]]
 
 
-def word_given_rest(structure: Structure, sample: Tokens) -> Callable[[Chain], NDArray]:
-    """Each word's log probability given a chain's tables and whatever else its token emits."""
+def _table_rows(chain: Chain, group: int, lookup: Lookup, members: NDArray) -> NDArray:
+    return chain.table(lookup.table, lookup.item[members])
+
+
+def word_given_rest(
+    structure: Structure, sample: Tokens, factor: Callable = _table_rows
+) -> Callable[[Chain], NDArray]:
+    """Each word's log probability given a chain's tables and whatever else its token emits.
+
+    `factor` reads one table for some members of a group, as tokens × topics.
+    """
     is_sampled = np.zeros(structure.tokens, bool)
     tokens = locate(structure, sample)
     is_sampled[tokens] = True
@@ -60,9 +69,9 @@ def word_given_rest(structure: Structure, sample: Tokens) -> Callable[[Chain], N
 
     def log_likelihood(chain: Chain) -> NDArray:
         logs = []
-        for group, mine in zip(structure.groups, members, strict=True):
+        for number, (group, mine) in enumerate(zip(structure.groups, members, strict=True)):
             if len(mine):
-                factors = {look.table: chain.table(look.table, look.item[mine]) for look in group.lookups}
+                factors = {look.table: factor(chain, number, look, mine) for look in group.lookups}
                 logs.append(log_word_probability(factors))
         return np.concatenate(logs)[places]
 

@@ -13,9 +13,11 @@ from citezoo.inference.gibbs.leave_one_out import leave_one_out
 from citezoo.inference.gibbs.plan import Plan
 from citezoo.inference.gibbs.tables import CELL_LIMIT, SMALLEST_WEIGHT
 from citezoo.inference.structure import DOC_TOPICS, TOPIC_LINKS, Arrays, Structure
-from citezoo.inference.updates import choose_updates
+from citezoo.inference.updates import Update, choose_updates
 
 MAX_TOPICS, MAX_TOKENS = 2**16 - 1, 2**31 - 1
+# With this many, hardly any topic starts empty.
+PASSAGES_PER_TOPIC = 8
 
 
 class Gibbs:
@@ -29,7 +31,7 @@ class Gibbs:
 
     def __init__(self, structure: Structure, threads: int = 1, *, citing_sweeps: int = 1) -> None:
         structure.require_plain()
-        _check_limits(structure)
+        check_limits(structure)
         if min(threads, citing_sweeps) < 1:
             raise ValueError("`threads` and `citing_sweeps` must be at least 1.")
         self.structure, self.threads = structure, threads
@@ -39,16 +41,7 @@ class Gibbs:
         self.plan = Plan(structure, held, threads, citing_sweeps)
 
     def start(self, key: NDArray[np.uint32], state: Arrays | None = None) -> GibbsChain:
-        if state is None:
-            rng = generator(key, 0)
-            state = {
-                "assignments": rng.integers(
-                    self.structure.topics, size=self.structure.tokens, dtype=np.uint16
-                )
-            }
-            for update in self.updates:
-                state |= update.start(rng)
-        parameters = dict(state)
+        parameters = dict(state or first_state(self.structure, self.updates, key))
         assignments = parameters.pop("assignments")
         if assignments.shape != self.plan.order.shape:
             raise ValueError("The chain's state belongs to another corpus or model.")
@@ -60,20 +53,41 @@ class Gibbs:
     @cached_property
     def link_tokens(self) -> tuple[NDArray, NDArray, int] | None:
         """Where the tokens that cite stand in the plan, the link of each, and the number of links."""
-        corpus, positions, links = self.structure.corpus, [], []
-        for group in self.structure.groups:
-            citing, cited = group.items(DOC_TOPICS), group.items(TOPIC_LINKS)
-            if corpus and citing is not None and cited is not None:
-                span = self.plan.spans[group.mixture.site]
-                tokens = self.plan.order[span] - span.start
-                link = _find(corpus.links, len(corpus), citing[tokens], cited[tokens])
-                positions.append(span.start + np.flatnonzero(link >= 0))
-                links.append(link[link >= 0])
-        return (
-            (np.concatenate(positions), np.concatenate(links), len(corpus.links))
-            if corpus and links
-            else None
-        )
+        found = link_tokens(self.structure)
+        return found and (self.plan.positions(found[0]), *found[1:])
+
+
+def link_tokens(structure: Structure) -> tuple[NDArray, NDArray, int] | None:
+    """The tokens that cite, counting group after group, the link of each, and the number of links."""
+    corpus, tokens, links, start = structure.corpus, [], [], 0
+    for group in structure.groups:
+        citing, cited = group.items(DOC_TOPICS), group.items(TOPIC_LINKS)
+        if corpus and citing is not None and cited is not None:
+            link = _find(corpus.links, len(corpus), citing, cited)
+            tokens.append(start + np.flatnonzero(link >= 0))
+            links.append(link[link >= 0])
+        start += len(group)
+    return (np.concatenate(tokens), np.concatenate(links), len(corpus.links)) if corpus and links else None
+
+
+def first_state(structure: Structure, updates: list[Update], key: NDArray[np.uint32]) -> Arrays:
+    rng = generator(key, 0)
+    state: Arrays = {"assignments": first_topics(structure, rng)}
+    for update in updates:
+        state |= update.start(rng)
+    return state
+
+
+def first_topics(structure: Structure, rng: np.random.Generator) -> NDArray[np.uint16]:
+    """A random topic for each passage of a document, which settles sooner than one for each token."""
+    longest = max(1, structure.tokens // (PASSAGES_PER_TOPIC * structure.topics))
+    lengths = []
+    for group in structure.groups:
+        rows = group.mixture.item
+        starts = np.union1d(np.flatnonzero(rows[1:] != rows[:-1]) + 1, np.arange(0, len(rows), longest))
+        lengths.append(np.diff(starts, append=len(rows)))
+    passages = np.concatenate(lengths)
+    return np.repeat(rng.integers(structure.topics, size=len(passages), dtype=np.uint16), passages)
 
 
 def _find(links: NDArray, documents: int, citing: NDArray, cited: NDArray) -> NDArray:
@@ -84,7 +98,7 @@ def _find(links: NDArray, documents: int, citing: NDArray, cited: NDArray) -> ND
     return np.where(known[found] == wanted, found, -1)
 
 
-def _check_limits(structure: Structure) -> None:
+def check_limits(structure: Structure) -> None:
     if structure.topics > MAX_TOPICS or structure.tokens > MAX_TOKENS:
         raise ValueError(f"The Gibbs kernel takes at most {MAX_TOPICS:,} topics and {MAX_TOKENS:,} tokens.")
     for table in structure.tables.values():

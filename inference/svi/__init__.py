@@ -1,0 +1,1 @@
+"""Stochastic variational inference in minibatches of documents."""
