@@ -9,7 +9,8 @@ import warnings
 from collections.abc import Iterable
 from functools import cached_property
 from html import escape
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from citezoo.corpus import Corpus, Document
 from citezoo.corpus.files import StrPath
@@ -26,6 +27,10 @@ if TYPE_CHECKING:
     import xarray as xr
 
     from citezoo.evaluation import Diagnosis
+    from citezoo.prediction import Ranker
+    from citezoo.prediction.asking import Queries
+    from citezoo.prediction.recommender import Recommender
+    from citezoo.prediction.table import Recommendations
 
 TOPICS_IN_REPR = 10
 
@@ -37,8 +42,9 @@ class Fit:
     table averages each topic over only the chains that found it.
     """
 
-    def __init__(self, run: Run, model: Model | None = None) -> None:
+    def __init__(self, run: Run, model: Model | None = None, folder: StrPath | None = None) -> None:
         self.run, self._model = run, model
+        self._folder = folder and Path(folder).expanduser().absolute()
 
     @property
     def corpus(self) -> Corpus:
@@ -128,6 +134,38 @@ class Fit:
         names = pd.Index([query.id or number for number, query in enumerate(queries)], name="document")
         return by_topic(self.posterior.consensus_mixtures(self.posterior.infer(queries)), names)
 
+    def recommend(
+        self,
+        queries: Queries | None = None,
+        *,
+        top: int = 10,
+        ranker: str | Ranker = "default",
+        **fields: Any,
+    ) -> Recommendations:
+        """What to cite, as a DataFrame of id, title, year, score and reason.
+
+        `recommend(id="p1")` asks what a document of the corpus is missing, and `recommend(text="…")` what
+        a draft should cite. Each `[@?]` in a text gets a list of its own. The first call trains the ranker.
+
+        Args:
+            queries: A text, a dict or `Document`, a `Path`, or many of these.
+            top: How many documents for each query or spot.
+            ranker: A name from `citezoo.prediction.RANKERS`, or what `Fit.ranker` gave.
+            fields: One query's `id`, or its `text` or `file` with any of `title`, `authors`, `year`,
+                `venue` and `cites`.
+        """
+        return self._recommender.recommend(queries, top, ranker, **fields)
+
+    def ranker(self, name: str = "default", **options: Any) -> Ranker:
+        """A ranker from `citezoo.prediction.RANKERS`. What it learns is saved with the fit."""
+        return self._recommender.ranker(name, **options)
+
+    @cached_property
+    def _recommender(self) -> Recommender:
+        from citezoo.prediction.recommender import Recommender
+
+        return Recommender(self.posterior, self._folder)
+
     def extend(
         self,
         draws: int | None = None,
@@ -148,16 +186,19 @@ class Fit:
         return finish(resume(self.run.extended(draws, warmup), model, threads), model, progress)
 
     def save(self, folder: StrPath, overwrite: bool = False) -> None:
-        """Write the fit and its corpus to a folder. Another fit there is replaced only with `overwrite`."""
+        """Write the fit, its corpus and its trained rankers. Only `overwrite` replaces another fit."""
         with FitFolder(folder) as target:
             if not overwrite:
                 target.check_superseded_by(self.run)
             target.write(self.run)
+            if self.run.draws and (self._folder or "_recommender" in vars(self)):
+                self._recommender.library.store.save(target.path)
+        self._folder = self._folder or target.path.absolute()
 
     @classmethod
     def load(cls, folder: StrPath) -> Fit:
         """Open what `save` or `fit(out=…)` wrote."""
-        return cls(load_run(folder))
+        return cls(load_run(folder), folder=folder)
 
     def describe(self, topics: int | None = TOPICS_IN_REPR) -> str:
         """The run and its largest topics, or all of them, as text."""
@@ -204,7 +245,7 @@ def finish(
     except KeyboardInterrupt:
         kept = f"Interrupted after {runner.run.sweeps:,} sweeps and {runner.run.draws:,} draws."
         warnings.warn(f"{kept} `extend()` finishes the run.", InterruptedWarning, stacklevel=3)
-    return Fit(runner.run, model)
+    return Fit(runner.run, model, folder.path if folder else None)
 
 
 class InterruptedWarning(UserWarning):

@@ -69,7 +69,7 @@ def fit(
     with FitFolder(out) as folder:
         if not overwrite and (saved := folder.saved_part_of(runner.run)):
             if saved.finished:
-                return Fit(saved, function)
+                return Fit(saved, function, out)
             saved.corpus, runner.run = corpus, saved
         return finish(runner, function, progress, folder, checkpoint_seconds)
 

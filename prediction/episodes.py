@@ -24,8 +24,6 @@ class Episode:
     answers: NDArray
     """The rows to find."""
     spot: int | None = None
-    also_cited: NDArray | None = None
-    """Rows that are neither answers nor mistakes."""
 
 
 def document_episodes(library: Library, count: int, rng: np.random.Generator) -> Iterator[Episode]:

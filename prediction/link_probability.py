@@ -7,11 +7,9 @@ from numpy.typing import NDArray
 
 from citezoo.corpus import Query
 from citezoo.inference import TOPIC_LINKS, Posterior
+from citezoo.prediction.pair_models import pair_scorer
 
 Scorer = Callable[[Query], NDArray]
-
-LINK_PROBABILITIES: dict[str, Callable[[Posterior], Scorer]] = {}
-"""By name, the models that predict a link from the pair of documents and have no table of links."""
 
 
 def query_mixtures(posterior: Posterior, query: Query) -> NDArray[np.float32]:
@@ -23,13 +21,16 @@ def query_mixtures(posterior: Posterior, query: Query) -> NDArray[np.float32]:
 
 def has_link_probability(posterior: Posterior) -> bool:
     """Whether the model's story predicts links."""
-    return posterior.settings.model in LINK_PROBABILITIES or TOPIC_LINKS in posterior.tables
+    return "pairs" in posterior.schema.parts or TOPIC_LINKS in posterior.tables
 
 
 def link_probability(posterior: Posterior) -> Scorer:
     name = posterior.settings.model
     if not has_link_probability(posterior):
-        raise ValueError(f"{name} does not predict links. The rankers default and lda-bayes work with any model.")
-    if name in LINK_PROBABILITIES:
-        return LINK_PROBABILITIES[name](posterior)
+        raise ValueError(
+            f"{name} does not predict links. The rankers default and lda-bayes work with any model."
+        )
+    if TOPIC_LINKS not in posterior.tables:
+        score = pair_scorer(posterior)
+        return lambda query: score(query, query_mixtures(posterior, query)).mean(axis=0)
     return lambda query: posterior.predict(TOPIC_LINKS, query_mixtures(posterior, query)[:, None])[0]

@@ -61,7 +61,7 @@ class Logistic(Ranker):
         return self.weights["intercept"] + sum(blocks[name] @ self.weights[name] for name in self.features)
 
     def causes(self, view: View, spot: int | None, rows: NDArray) -> Causes:
-        blocks = self.blocks(self._focus(view, spot), EVERY)
+        blocks = self.blocks(self.focus(view, spot), EVERY)
         terms = {name: blocks[name] @ self.weights[name] for name in self.features}
         return {name: term[rows] - term.mean() for name, term in terms.items()}
 
@@ -137,7 +137,9 @@ class LogitExpanded(Logistic):
 
         if "topics" not in self.features:
             raise ValueError("Topic importance needs the feature 'topics'.")
-        return pd.Series(self.weights["topics"], name="weight").rename_axis("topic").sort_values(kind="stable")
+        return (
+            pd.Series(self.weights["topics"], name="weight").rename_axis("topic").sort_values(kind="stable")
+        )
 
 
 class Wsic(Logistic):
@@ -146,7 +148,9 @@ class Wsic(Logistic):
     def __init__(
         self, library: Library, features: Iterable[str] = WSIC_FEATURES, reports: int = REPORTS, seed: int = 0
     ) -> None:
-        super().__init__(library, ("wsic", whole_number("reports", reports, 1), seed), features, WSIC_FEATURES)
+        super().__init__(
+            library, ("wsic", whole_number("reports", reports, 1), seed), features, WSIC_FEATURES
+        )
 
     def blocks(self, view: View, rows: NDArray | slice) -> Blocks:
         return single_columns(papers.WSIC_COLUMNS, view, rows)

@@ -59,9 +59,9 @@ class Ranker(ABC):
     def _score(self, view: View) -> NDArray: ...
 
     def _score_spot(self, view: View, spot: int) -> NDArray:
-        return self._score(self._focus(view, spot))
+        return self._score(self.focus(view, spot))
 
-    def _focus(self, view: View, spot: int | None) -> View:
+    def focus(self, view: View, spot: int | None) -> View:
         """Unless a ranker knows better, a spot is a query of the words around it."""
         return view if spot is None else view.around(spot, max(self.library.corpus.radius, 1))
 

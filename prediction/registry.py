@@ -9,6 +9,7 @@ from typing import Any
 from citezoo.corpus import Corpus
 from citezoo.inference import Posterior
 from citezoo.prediction.features import FEATURES, topics
+from citezoo.prediction.learned import Learned
 from citezoo.prediction.library import Library
 from citezoo.prediction.logistic import LogitExpanded, Wsic
 from citezoo.prediction.ranker import Formula, LinkProbability, Ranker
@@ -27,10 +28,12 @@ def by_feature(name: str) -> Entry:
 
 
 RANKERS = {
-    "default": by_feature("citer_tfidf"),
+    "default": Entry(Learned),
     "model": Entry(LinkProbability, needs_topics=True),
     "lda-bayes": by_feature("lda_bayes"),
-    "lda-bayes-uniform": Entry(partial(Formula, topics.lda_bayes_uniform, "similar topics"), needs_topics=True),
+    "lda-bayes-uniform": Entry(
+        partial(Formula, topics.lda_bayes_uniform, "similar topics"), needs_topics=True
+    ),
     "logit-expanded": Entry(LogitExpanded, needs_topics=True),
     "wsic": Entry(Wsic, needs_topics=True),
     "most-cited": by_feature("citations"),
@@ -56,7 +59,9 @@ def make_ranker(name: str, source: Library | Posterior | Corpus, **options: Any)
         options: The ranker's own.
     """
     if name not in RANKERS:
-        close = "".join(f" Did you mean {near!r}?" for near in get_close_matches(str(name).lower(), RANKERS, 1))
+        close = "".join(
+            f" Did you mean {near!r}?" for near in get_close_matches(str(name).lower(), RANKERS, 1)
+        )
         raise ValueError(f"There is no ranker {name!r}.{close} Choose from {', '.join(RANKERS)}.")
     library = source if isinstance(source, Library) else Library(source)
     if RANKERS[name].needs_topics and "topics" not in library.holds:

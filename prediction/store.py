@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from citezoo.corpus.archive import read_archive, write_archive
 from citezoo.corpus.files import StrPath
+from citezoo.inference.folder import HASH
 
 Weights = dict[str, NDArray]
 
@@ -37,11 +38,12 @@ class Store:
         return self._trained[name]
 
     def save(self, folder: Path) -> None:
-        """Write all that has been trained, here or earlier, to another folder."""
+        """Write all that has been trained, here or earlier. A store with no folder adopts this one."""
         saved = [path.name for path in self.folder.glob(f"{self.prefix}-*.npz")] if self.folder else []
         for name in {*saved, *self._trained}:
             if weights := self._trained.get(name) or self._read(name):
-                write_archive(folder / name, KIND, VERSION, {}, weights)
+                self._write(folder / name, weights)
+        self.folder = self.folder or folder.absolute()
 
     def _read(self, name: str) -> Weights | None:
         if self.folder:
@@ -53,7 +55,14 @@ class Store:
     def _keep(self, name: str, weights: Weights) -> Weights:
         if self.folder and self.folder.is_dir():
             try:
-                write_archive(self.folder / name, KIND, VERSION, {}, weights)
+                self._write(self.folder / name, weights)
             except OSError as error:
                 warnings.warn(f"The trained ranker could not be saved with the fit: {error}", stacklevel=2)
         return weights
+
+    def _write(self, path: Path, weights: Weights) -> None:
+        write_archive(path, KIND, VERSION, {}, weights)
+        # The folder may have held another fit before.
+        for other in path.parent.glob(f"{KIND}-{HASH * 32}-{HASH * 12}.npz"):
+            if not other.name.startswith(self.prefix):
+                other.unlink(missing_ok=True)

@@ -4,8 +4,10 @@ from typing import Any
 
 import click
 
+from citezoo.commands.evaluate import choose, evaluate
 from citezoo.commands.fit import extend, fit
 from citezoo.commands.inspect import inspect
+from citezoo.commands.recommend import recommend
 
 
 class Commands(click.Group):
@@ -21,7 +23,7 @@ class Commands(click.Group):
 
 
 @click.group(
-    cls=Commands, commands=[inspect, fit, extend], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=Commands, commands=[inspect, fit, extend, recommend, evaluate, choose], context_settings={"help_option_names": ["-h", "--help"]}
 )
 @click.version_option(package_name="citezoo")
 def main() -> None:

@@ -54,7 +54,9 @@ def context_index(library: Library, kind: Kind) -> ContextIndex:
     terms = pair_up(corpus.words[places], corpus.words[places + 1]) if kind.paired else corpus.words[places]
     order = np.argsort(cited, kind="stable")
     postings = Postings.of(terms, np.argsort(order)[np.repeat(link, widths)], len(order))
-    return ContextIndex(postings, order, cited[order], np.bincount(link, widths, len(order)).astype(np.float32))
+    return ContextIndex(
+        postings, order, cited[order], np.bincount(link, widths, len(order)).astype(np.float32)
+    )
 
 
 @once

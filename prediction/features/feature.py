@@ -24,7 +24,9 @@ class Feature:
 FEATURES: dict[str, Feature] = {}
 
 
-def feature(group: str, reason: str = "", needs: str = "", prior: float = 0) -> Callable[[Function], Function]:
+def feature(
+    group: str, reason: str = "", needs: str = "", prior: float = 0
+) -> Callable[[Function], Function]:
     """Offer a function to the default ranker. It is computed once for each view."""
 
     def register(function: Function) -> Function:

@@ -14,7 +14,6 @@ from citezoo.inference import Posterior
 from citezoo.inference.engine import LINK_TOPICS
 from citezoo.prediction.features.feature import feature
 from citezoo.prediction.library import Library, Vector, once
-from citezoo.prediction.link_probability import LINK_PROBABILITIES
 from citezoo.prediction.vectors import ratio, strongest, sum_rows
 from citezoo.prediction.view import Scope, Text, View
 
@@ -39,7 +38,7 @@ def mixture(text: Text) -> NDArray[np.float32]:
 def mixtures(library: Library) -> NDArray[np.float32]:
     """Documents × (chains × topics)."""
     posterior, corpus = library.posterior, library.corpus
-    if posterior.settings.model in LINK_PROBABILITIES:
+    if posterior.schema.parts:
         # These models draw linked documents together, so a cited mixture would give its citers away.
         fitted = from_words(posterior, np.split(corpus.words, corpus.offsets[1:-1]))
     else:
