@@ -16,6 +16,9 @@ ALL = slice(None)
 Method = Literal["mcmc", "variational", "point"]
 
 LINK_TOPICS = "link_topics"
+# Means that some engines keep: each link's share of its citing document's tokens in each topic, whether
+# a document's path passes through each topic, and each topic's level on each path (one at the root).
+INFLUENCE, DOC_NODES, TREE = "influence", "doc_nodes", "tree"
 
 
 class Chain(Protocol):
@@ -49,7 +52,11 @@ class Chain(Protocol):
 
 
 class Engine(Protocol):
-    """A way to fit one model to one corpus."""
+    """A way to fit one model to one corpus.
+
+    It may also have `means`: the axes of quantities that are too large to keep in every draw. Its
+    chains then have a method `means()` that gives them, and only their running means are kept.
+    """
 
     structure: Structure
     method: Method

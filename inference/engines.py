@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from citezoo.inference.engine import Engine
+from citezoo.inference.parts.dispatch import part_engine
 from citezoo.inference.settings import Schedule
 from citezoo.inference.structure import Structure, UnsupportedModelError
 from citezoo.inference.updates import choose_updates
@@ -48,7 +49,7 @@ def make_engine(
     name: str, structure: Structure, threads: int, schedule: Schedule, options: dict[str, Any]
 ) -> Engine:
     """An engine that adapts has a `default_warmup`, and is told the run's as `warmup`."""
-    kind = engine_class(name)
+    kind = part_engine(name, structure) or engine_class(name)
     accepted = [option for option in list(inspect.signature(kind).parameters)[2:] if option != "warmup"]
     for option in options.keys() - set(accepted):
         own = f" The engine's own are {', '.join(accepted)}." if accepted else ""

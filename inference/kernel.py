@@ -10,9 +10,10 @@ from numpyro.infer.mcmc import MCMCKernel
 from numpyro.util import is_prng_key
 
 from citezoo.corpus import Corpus
+from citezoo.inference.engines import make_engine
 from citezoo.inference.gibbs.chain import GibbsChain
-from citezoo.inference.gibbs.engine import Gibbs
 from citezoo.inference.probes import choose_probes, summarise
+from citezoo.inference.settings import Schedule
 from citezoo.inference.structure import Arrays
 from citezoo.inference.tracing import read_structure
 from citezoo.models import Model
@@ -49,7 +50,7 @@ class CollapsedGibbs(MCMCKernel):
 
     def __init__(self, model: Model, threads: int = 1, *, citing_sweeps: int = 1) -> None:
         self.model = model
-        self._new_engine = partial(Gibbs, threads=threads, citing_sweeps=citing_sweeps)
+        self._threads, self._options = threads, {} if citing_sweeps == 1 else {"citing_sweeps": citing_sweeps}
 
     @property
     def sample_field(self) -> str:
@@ -71,7 +72,7 @@ class CollapsedGibbs(MCMCKernel):
             )
         corpus = next((x for x in (*model_args, *model_kwargs.values()) if isinstance(x, Corpus)), None)
         structure = read_structure(partial(self.model, *model_args, **model_kwargs), corpus)
-        self._host = _Host(self._new_engine(structure))
+        self._host = _Host(make_engine("gibbs", structure, self._threads, Schedule(), self._options))
         return _for_each_chain(self._host.init, rng_key)(rng_key)
 
     def sample(self, state: GibbsState, model_args: Any, model_kwargs: Any) -> GibbsState:
@@ -81,8 +82,7 @@ class CollapsedGibbs(MCMCKernel):
 
     def assignments(self, topics: jax.Array) -> Arrays:
         """Sort a state's `topics`, or a stack of them, into the model's sites."""
-        engine = self._host.engine
-        return engine.structure.by_site(engine.plan.in_model_order(np.asarray(topics)))
+        return self._host.engine.assignments(np.asarray(topics))
 
 
 def _for_each_chain(function: Any, rng_key: jax.Array) -> Any:
@@ -92,7 +92,7 @@ def _for_each_chain(function: Any, rng_key: jax.Array) -> Any:
 class _Host:
     """Calls the engine from JAX. Each call is a pure function of its arguments."""
 
-    def __init__(self, engine: Gibbs) -> None:
+    def __init__(self, engine: Any) -> None:
         self.engine, self.probes = engine, choose_probes(engine.structure)
         self.warm: dict[bytes, GibbsChain] = {}
         self.shapes = jax.eval_shape(
@@ -116,7 +116,7 @@ class _Host:
         chain = self.warm.pop(key.tobytes(), None)
         same = chain and jax.tree.map(np.array_equal, (chain.topics, chain.latents), (topics, parameters))
         if not chain or not jax.tree.all(same):
-            chain = GibbsChain(self.engine, key.copy(), topics, parameters)
+            chain = self.engine.chain(key.copy(), topics, parameters)
         chain.step(int(sweep))
         return self._keep(chain)
 
@@ -132,5 +132,5 @@ class _Host:
             summarise(chain, self.probes),
             np.float64(chain.stats()["lp"]),
             chain.topics.copy(),
-            dict(chain.latents),
+            {name: x.copy() for name, x in chain.latents.items()},
         )

@@ -1,7 +1,7 @@
 """A run's result, with every chain's topics under one numbering."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
 from typing import Self
@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 
 from citezoo.corpus import Corpus, Query
 from citezoo.inference.alignment import MATCH, cosines, match_topics, relabel
-from citezoo.inference.fold_in import fold_in
+from citezoo.inference.new_documents import FoldIn, fold_ins
 from citezoo.inference.record import DOC_PRIOR, LOG_LIKELIHOOD, TABLE_DIMS, Record, Snapshot, relabel_snapshot
 from citezoo.inference.run import Run
 from citezoo.inference.schema import Schema
 from citezoo.inference.settings import Schedule, Settings
 from citezoo.inference.structure import DOC_TOPICS, TOPIC_LINKS, TOPIC_WORDS, Arrays
+from citezoo.models.authors import Authorship
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,6 +47,8 @@ class Posterior:
     """For each chain, its counts at a few draws. See `Chain.snapshot`."""
     best: int
     """The chain with the highest mean log joint."""
+    means: Arrays = field(default_factory=dict)
+    """Chains × the axes in `schema.means`."""
 
     @classmethod
     def of(cls, run: Run) -> Self:
@@ -62,7 +65,9 @@ class Posterior:
         tables = {name: np.empty((len(records), *x.shape), np.float32) for name, x in records[0].sums.items()}
         for name, table in tables.items():
             for chain, (record, labels) in enumerate(chains):
-                np.divide(relabel(record.sums[name], TABLE_DIMS, labels), record.summed, out=table[chain])
+                total = relabel(record.sums[name], schema.means.get(name, TABLE_DIMS), labels)
+                np.divide(total, record.summed, out=table[chain])
+        means = {name: tables.pop(name) for name in schema.means}
         dims = schema.dims | {LOG_LIKELIHOOD: ()}
         draws = {
             name: np.array(
@@ -75,7 +80,7 @@ class Posterior:
         )
         warmup_lp = np.array([record.warmup_lp[:traced] for record in records])
         asked = run.corpus, run.settings, run.schedule, schema, run.versions, run.warmup
-        return cls(*asked, tables, draws, stats, warmup_lp, snapshots, best)
+        return cls(*asked, tables, draws, stats, warmup_lp, snapshots, best, means)
 
     @property
     def chains(self) -> int:
@@ -130,18 +135,24 @@ class Posterior:
         )
 
     def item_names(self, name: str) -> Sequence:
-        """What each item of a table is called: words, ids of documents, or else numbers."""
+        """What each item of a table is called: words, ids of documents, names of authors, or else numbers."""
         axis = "document" if name == DOC_TOPICS else self.schema.axes[name]
+        if axis == "author" and any(self.corpus.authors):
+            # A model of the user's own may number the authors in another way.
+            authors = Authorship.of(self.corpus).names
+            if len(authors) == self.tables[name].shape[1]:
+                return authors
         known = {"word": self.corpus.vocabulary, "document": self.corpus.ids, "cited": self.corpus.ids}
         return known[axis] if axis in known else range(self.tables[name].shape[1])
 
     @cached_property
     def doc_prior(self) -> NDArray[np.float32]:
-        """The Dirichlet from which a new document starts, as chains × topics."""
+        """The Dirichlet of a typical document, as chains × topics. `infer` adds what the prior knows besides."""
         if DOC_PRIOR in self.tables:
             return self.tables[DOC_PRIOR][:, 0]
         # Other priors are matched by the mean and the spread of the fitted mixtures.
-        mixtures = self.tables[DOC_TOPICS if DOC_TOPICS in self.tables else self.schema.mixtures[-1]]
+        known = self.tables | self.means
+        mixtures = known[DOC_TOPICS if DOC_TOPICS in known else self.schema.mixtures[-1]]
         mean, spread = mixtures.mean(axis=1), mixtures.var(axis=1).sum(axis=1, keepdims=True)
         strength = (mean * (1 - mean)).sum(axis=1, keepdims=True) / np.maximum(spread, 1e-6) - 1
         return np.maximum(mean * strength.clip(0.1, 1e3), 1e-6).astype(np.float32)
@@ -153,6 +164,8 @@ class Posterior:
         A document that the model gives no mixture, such as one that is only cited in the PLSA
         variants, is treated as a new one.
         """
+        if DOC_TOPICS in self.means:
+            return self.means[DOC_TOPICS]
         mixtures = np.zeros((self.chains, len(self.corpus), self.topics), np.float32)
         missing = np.arange(len(self.corpus))
         if DOC_TOPICS in self.tables:
@@ -173,10 +186,18 @@ class Posterior:
                 (self.tables[n], *np.unique(x, return_counts=True)) for n, x in observed if n in self.tables
             ]
             repeats = np.concatenate([times for _, _, times in seen]).astype(np.float32)
-            for chain, prior in enumerate(self.doc_prior):
+            for chain, fold_in in enumerate(self._fold_ins):
                 likelihoods = np.concatenate([table[chain, items] for table, items, _ in seen])
-                mixtures[chain, number] = fold_in(likelihoods, repeats, prior)
+                mixtures[chain, number] = fold_in(query, likelihoods, repeats)
         return mixtures
+
+    @cached_property
+    def _fold_ins(self) -> list[FoldIn]:
+        return fold_ins(self)
+
+    def mean(self, name: str) -> NDArray:
+        """Each chain's posterior mean of a sampled quantity, such as "doc_topics_covariance"."""
+        return self.means[name] if name in self.means else self.draws[name].mean(axis=1, dtype=float)
 
     def predict(self, table: str, mixtures: NDArray) -> NDArray[np.float32]:
         """Σ_k θ_dk P(item | k), averaged over the chains, as queries × items."""

@@ -71,8 +71,10 @@ class Recorder:
             record.labels = record.labels[follow_labels(record.sums[signature], current, classes)]
         if DOC_TOPICS in tables and (prior := chain.concentration(DOC_TOPICS)) is not None:
             tables[DOC_PRIOR] = np.broadcast_to(prior.mean(axis=0), (1, self.schema.topics))
+        if self.schema.means:
+            tables |= chain.means()  # type: ignore[attr-defined]
         for name, table in tables.items():
-            table = relabel(table, TABLE_DIMS, record.labels)
+            table = relabel(table, self.schema.means.get(name, TABLE_DIMS), record.labels)
             if name in record.sums:
                 record.sums[name] += table
             else:

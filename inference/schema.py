@@ -1,12 +1,13 @@
 """What a run's arrays mean, as plain data. It lets a saved fit open without its model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from citezoo.inference.engine import Dims, Engine, Method
+from citezoo.inference.parts.reading import describe
 from citezoo.inference.probes import Probe, choose_probes, summary_dims
 from citezoo.inference.structure import DOC_TOPICS, TOPIC_WORDS, Structure
 
@@ -31,6 +32,12 @@ class Schema:
     """Documents with a row in the table of mixtures that no token reads."""
     method: Method = "mcmc"
     """See `Engine.method`."""
+    doc_site: str = DOC_TOPICS
+    """What the model itself calls its table of the documents' mixtures."""
+    means: Dims = field(default_factory=dict)
+    """The axes of each quantity of which only the mean is kept."""
+    parts: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """What the model's "sources", "paths" and "pairs" read, if it has any."""
 
     @property
     def signature(self) -> str:
@@ -41,7 +48,7 @@ class Schema:
     @classmethod
     def of(cls, engine: Engine) -> Self:
         structure = engine.structure
-        probes = choose_probes(structure)
+        probes, parts = choose_probes(structure), describe(structure)
         return cls(
             topics=structure.topics,
             tokens=structure.tokens or len(structure.corpus.words if structure.corpus else ()) or 1,
@@ -49,7 +56,8 @@ class Schema:
             mixtures=tuple(name for name, table in structure.tables.items() if table.is_mixture),
             dims=summary_dims(probes) | engine.dims,
             probes=probes,
-            classes=_classes(structure),
+            # A place in a tree sets each topic apart.
+            classes=np.arange(structure.topics) if "paths" in parts else _classes(structure),
             pinned=_pinned(structure),
             unread_documents=np.flatnonzero(
                 structure.usage(DOC_TOPICS) == 0
@@ -57,6 +65,9 @@ class Schema:
                 else []
             ),
             method=engine.method,
+            means=getattr(engine, "means", {}),
+            parts=parts,
+            doc_site=structure.tables[DOC_TOPICS].site if DOC_TOPICS in structure.tables else DOC_TOPICS,
         )
 
     @classmethod
@@ -68,8 +79,8 @@ class Schema:
         }
         kinds = {"classes": int, "pinned": bool, "unread_documents": int}
         arrays = {name: np.array(plain[name], kind) for name, kind in kinds.items()}
-        dims = {name: tuple(axes) for name, axes in plain["dims"].items()}
-        return cls(**plain | arrays | {"probes": probes, "dims": dims, "mixtures": tuple(plain["mixtures"])})
+        dims = {key: {name: tuple(x) for name, x in plain.get(key, {}).items()} for key in ("dims", "means")}
+        return cls(**plain | arrays | dims | {"probes": probes, "mixtures": tuple(plain["mixtures"])})
 
 
 def _topic_priors(structure: Structure) -> list[NDArray]:

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
 from citezoo.corpus import Corpus
+
+if TYPE_CHECKING:
+    from citezoo.inference.parts.terms import Term
 
 DOC_TOPICS, TOPIC_WORDS, TOPIC_LINKS = "doc_topics", "topic_words", "topic_links"
 
@@ -85,6 +88,10 @@ class Structure:
     """The `param` sites, which have no prior."""
     engine: str | None = None
     """The engine that a site asks for, through `infer={"engine": …}`."""
+    parts: tuple["Term", ...] = ()
+    """The sites that pick sources, keep to paths or link pairs. See `citezoo.inference.parts`."""
+    plain: "Structure | None" = None
+    """If there are parts, the model as it reads without them."""
 
     def require_plain(self) -> None:
         """Refuse what an engine that only counts tokens would ignore."""

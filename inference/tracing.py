@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from numpyro import handlers
 
 from citezoo.corpus import Corpus
+from citezoo.inference.parts.reading import put_back, source_tables, take_out
 from citezoo.inference.sites import Site, abstract_latents, distribution, is_abstract, support, weight
 from citezoo.inference.structure import (
     DOC_TOPICS,
@@ -40,7 +41,7 @@ def read_structure(model: Callable[[], None], corpus: Corpus | None = None, topi
     unknown = (t.concentration is None and "prior" not in t.infer for t in structure.tables.values())
     if structure.extras or any(unknown):
         structure = _trace(model, topics, jax.ensure_compile_time_eval)
-    return _name_roles(structure, corpus) if corpus else structure
+    return put_back(_name_roles(structure, corpus) if corpus else structure)
 
 
 def _trace(
@@ -50,7 +51,8 @@ def _trace(
 
     def run(unknown: jax.Array) -> None:
         with evaluation():
-            found.append(_read(model, topics, handlers.trace(abstract_latents(model, unknown)).get_trace()))
+            parts, trace = take_out(handlers.trace(abstract_latents(model, unknown)).get_trace())
+            found.append(replace(_read(model, topics, trace), parts=parts))
 
     jax.eval_shape(run, 0.0)
     # JAX may keep `run` in a cache, so leave nothing large behind in it.
@@ -206,7 +208,7 @@ def _name_roles(structure: Structure, corpus: Corpus) -> Structure:
             name
             for name, table in tables.items()
             if (table.is_mixture, table.items) == (is_mixture, items)
-            and names[name] not in ROLES
+            and names[name] not in (*ROLES, *source_tables(structure))
             and np.isin(np.flatnonzero(structure.usage(name)), seen).all()
         )
         if name := role if role in tables else next(fitting, None):

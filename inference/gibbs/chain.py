@@ -29,29 +29,37 @@ class GibbsChain:
             or np.max(topics) >= structure.topics
         ):
             raise ValueError("The chain's state belongs to another corpus, model or number of topics.")
-        values = {
-            name: t.concentration for name, t in structure.tables.items() if t.concentration is not None
-        }
-        for update in engine.updates:
-            values |= update.values(self.latents)
-        self.tables = CountTables(self.plan, self.topics, values)
+        self.recount()
         self._scratch = [new_scratch(self.plan.width) for _ in range(self.plan.blocks)]
         self._helpers = ThreadPoolExecutor(self.plan.blocks)
 
+    def recount(self) -> None:
+        specs = self.engine.structure.tables
+        values = {name: t.concentration for name, t in specs.items() if t.concentration is not None}
+        for update in self.engine.updates:
+            values |= update.values(self.latents)
+        self.tables = CountTables(self.plan, self.topics, values)
+
     def step(self, sweep: int) -> None:
         rng = generator(self.key, sweep + 1)
+        self.update(sweep, rng)
+        masses = self.tables.draw_masses(rng) if self.plan.blocks > 1 else None
+        for jobs in self.plan.rounds:
+            self.sweep_round(jobs, masses, rng)
+        self.tables.check_exact()
+
+    def update(self, sweep: int, rng: np.random.Generator) -> None:
         for update in self.engine.updates:
             if sweep % update.every == 0:
                 self.latents |= as_32_bits(update.step(rng, self.latents, self.tables.counts))
                 self.tables.set(update.values(self.latents))
-        masses = self.tables.draw_masses(rng) if self.plan.blocks > 1 else None
-        for jobs in self.plan.rounds:
-            mine, *others = zip(jobs, rng.integers(2**63, size=len(jobs)), self._scratch, strict=False)
-            running = [self._helpers.submit(self._run, masses, *other) for other in others]
-            self._run(masses, *mine)
-            for future in running:
-                future.result()
-        self.tables.check_exact()
+
+    def sweep_round(self, jobs: list[Job], masses: NDArray | None, rng: np.random.Generator) -> None:
+        mine, *others = zip(jobs, rng.integers(2**63, size=len(jobs)), self._scratch, strict=False)
+        running = [self._helpers.submit(self._run, masses, *other) for other in others]
+        self._run(masses, *mine)
+        for future in running:
+            future.result()
 
     def _run(self, masses: NDArray | None, job: Job, seed: int, scratch: tuple) -> None:
         scale = np.zeros(self.plan.width, np.float32)
@@ -62,7 +70,7 @@ class GibbsChain:
 
     def assignments(self) -> Arrays:
         """The current topic of every token, by the name of its site."""
-        return self.engine.structure.by_site(self.plan.in_model_order(self.topics))
+        return self.engine.assignments(self.topics)
 
     def state(self) -> Arrays:
         topics = self.topics.astype(np.min_scalar_type(self.tables.size - 1))

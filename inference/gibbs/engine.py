@@ -35,17 +35,31 @@ class Gibbs:
         if min(threads, citing_sweeps) < 1:
             raise ValueError("`threads` and `citing_sweeps` must be at least 1.")
         self.structure, self.threads = structure, threads
-        self.updates = choose_updates(structure)
+        self.updates = self.choose_updates()
         self.dims = {name: dims for update in self.updates for name, dims in update.dims.items()}
         held = frozenset(name for update in self.updates for name, is_held in update.held.items() if is_held)
-        self.plan = Plan(structure, held, threads, citing_sweeps)
+        self.plan = self.lay_out(held, citing_sweeps)
+
+    def choose_updates(self) -> list[Update]:
+        return choose_updates(self.structure)
+
+    def lay_out(self, held: frozenset[str], citing_sweeps: int) -> Plan:
+        return Plan(self.structure, held, self.threads, citing_sweeps)
 
     def start(self, key: NDArray[np.uint32], state: Arrays | None = None) -> GibbsChain:
         parameters = dict(state or first_state(self.structure, self.updates, key))
         assignments = parameters.pop("assignments")
         if assignments.shape != self.plan.order.shape:
             raise ValueError("The chain's state belongs to another corpus or model.")
-        return GibbsChain(self, key, assignments[self.plan.order], parameters)
+        return self.chain(key, assignments[self.plan.order], parameters)
+
+    def chain(self, key: NDArray[np.uint32], topics: NDArray, parameters: Arrays) -> GibbsChain:
+        """`topics` is in the order of the plan."""
+        return GibbsChain(self, key, topics, parameters)
+
+    def assignments(self, topics: NDArray) -> Arrays:
+        """Sort topics that are in the order of the plan into the model's sites."""
+        return self.structure.by_site(self.plan.in_model_order(topics))
 
     def pointwise(self, sample: Tokens) -> Callable[[GibbsChain], NDArray]:
         return leave_one_out(self.plan, sample)
@@ -53,7 +67,7 @@ class Gibbs:
     @cached_property
     def link_tokens(self) -> tuple[NDArray, NDArray, int] | None:
         """Where the tokens that cite stand in the plan, the link of each, and the number of links."""
-        found = link_tokens(self.structure)
+        found = link_tokens(self.plan.structure)
         return found and (self.plan.positions(found[0]), *found[1:])
 
 

@@ -14,10 +14,12 @@ from numpy.typing import NDArray
 from citezoo.inference.gibbs.batches import counting_order, interleave
 from citezoo.inference.gibbs.simd import WIDTH
 from citezoo.inference.gibbs.sweep import MAX_BATCH, Task
-from citezoo.inference.structure import DOC_TOPICS, Group, Structure
+from citezoo.inference.structure import DOC_TOPICS, Group, Lookup, Structure
 
 # A batch's rows and running sums should stay in the first-level cache.
 TOPICS_PER_BATCH = 2048
+# A tile's rows should stay in the second-level cache.
+TOPICS_PER_TILE, MIN_TILE = 2**17, 64
 # A window's share of all tokens is about the share of proposals that may be refused.
 MIN_WINDOWS, MAX_WINDOW_BATCHES = 128, 256
 
@@ -38,15 +40,15 @@ class Plan:
         collapsed = [name for name in tables if name not in held]
         # A mixture with one row would be in every batch, so it is kept as a tally.
         self.shared = {name for name in collapsed if tables[name].is_mixture and tables[name].items == 1}
-        self.rows = _stack({name: table.items for name, table in tables.items() if name not in self.shared})
-        self.tallies = _stack({n: blocks for n in collapsed if n in self.shared or not tables[n].is_mixture})
+        self.rows = stack({name: table.items for name, table in tables.items() if name not in self.shared})
+        self.tallies = stack({n: blocks for n in collapsed if n in self.shared or not tables[n].is_mixture})
         self.usage = {name: structure.usage(name) for name in tables}
         self.block_of = {name: _deal(self.usage[name], blocks) for name in collapsed}
 
         self.order = np.empty(structure.tokens, np.int32)
         """The token, counting group after group, that stands at each position."""
         self.jobs: list[Job] = []
-        self.spans: dict[str, slice] = _stack({group.mixture.site: len(group) for group in structure.groups})
+        self.spans: dict[str, slice] = stack({group.mixture.site: len(group) for group in structure.groups})
         citing, others = [], []
         for group in structure.groups:
             (citing if group.mixture.table == DOC_TOPICS else others).append(self._rounds(group))
@@ -54,39 +56,52 @@ class Plan:
 
     def _rounds(self, group: Group) -> list[list[Job]]:
         lookups = [lookup for lookup in group.lookups if lookup.table not in self.shared]
-        # The largest table goes first and is walked in order, so the smaller ones stay in the cache.
-        lookups.sort(
-            key=lambda lookup: (lookup.table in self.held, -self.structure.tables[lookup.table].items)
-        )
+        lookups.sort(key=lambda lookup: lookup.table in self.held)
         collapsed = [lookup for lookup in lookups if lookup.table not in self.held]
-        order = counting_order(lookups[0].item) if lookups else np.arange(len(group), dtype=np.int32)
-
-        cells = [order]
-        if self.blocks > 1:
-            thread, *rest = [self.block_of[c.table][c.item[order]] for c in collapsed] or [
-                order % self.blocks
-            ]
-            cell = thread + sum((b - thread) % self.blocks * self.blocks**n for n, b in enumerate(rest, 1))
-            cells = np.split(order[counting_order(cell)], np.cumsum(np.bincount(cell))[:-1])
-
         rounds: dict[int, list[Job]] = {}
         first = start = self.spans[group.mixture.site].start
-        for number, tokens in enumerate(cells):
+        for number, tokens in enumerate(self._cells(group, collapsed)):
             if not len(tokens):
                 continue
+            tokens, tile_ends = self._tiled(group, tokens)
             rows = np.empty((len(tokens), len(lookups)), np.int32)
             for slot, lookup in enumerate(lookups):
-                rows[:, slot] = lookup.item[tokens] + self.rows[lookup.table].start
+                np.add(lookup.item.take(tokens), self.rows[lookup.table].start, out=rows[:, slot])
             streams = int(np.clip(TOPICS_PER_BATCH // self.width, 2, MAX_BATCH))
-            batched, sizes = interleave(rows, len(collapsed), streams)
+            batched, sizes = interleave(rows, len(collapsed), streams, tile_ends)
             window = int(np.clip(self.structure.tokens // (MIN_WINDOWS * streams), 1, MAX_WINDOW_BATCHES))
             tallies = self._tallies(group, tokens[0], number % self.blocks)
             task = Task(rows.take(batched, axis=0), len(collapsed), sizes, window, *tallies)
             job = Job(task, slice(start, start := start + len(tokens)))
-            self.order[job.span] = first + tokens[batched]
+            np.add(tokens.take(batched), first, out=self.order[job.span])
             self.jobs.append(job)
             rounds.setdefault(number // self.blocks, []).append(job)
         return list(rounds.values())
+
+    def _cells(self, group: Group, collapsed: list[Lookup]) -> list[NDArray[np.int32]]:
+        """The tokens of each combination of blocks. Each run of `blocks` cells has no block in common."""
+        tokens = np.arange(len(group), dtype=np.int32)
+        if self.blocks == 1:
+            return [tokens]
+        thread, *rest = [self.block_of[c.table].take(c.item) for c in collapsed] or [tokens % self.blocks]
+        cell = thread + sum((b - thread) % self.blocks * self.blocks**n for n, b in enumerate(rest, 1))
+        return np.split(counting_order(cell), np.cumsum(np.bincount(cell))[:-1])
+
+    def _tiled(self, group: Group, tokens: NDArray[np.int32]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+        """Order tokens for the cache, and return where each tile ends.
+
+        A tile is a few hundred documents, whose rows stay in the cache while their words go by in order.
+        """
+        lookups = [lookup for lookup in group.lookups if lookup.table not in self.shared]
+        lookups.sort(key=lambda lookup: self.structure.tables[lookup.table].axis == "word")
+        if len(lookups) < 2:
+            return tokens, np.array([len(tokens)])
+        tile = lookups[0].item.take(tokens) // max(MIN_TILE, TOPICS_PER_TILE * self.blocks // self.width)
+        tokens, ends = tokens.take(counting_order(tile)), np.cumsum(np.bincount(tile))
+        for part in np.split(tokens, ends[:-1]):
+            if len(part):
+                part[:] = part.take(counting_order(lookups[-1].item.take(part)))
+        return tokens, ends
 
     def _tallies(self, group: Group, token: int, thread: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         """The tallies of the task that holds `token`, and their powers."""
@@ -113,7 +128,7 @@ class Plan:
         return reordered
 
 
-def _stack(sizes: dict[str, int]) -> dict[str, slice]:
+def stack(sizes: dict[str, int]) -> dict[str, slice]:
     ends = np.cumsum(list(sizes.values())).tolist()
     return {name: slice(end - size, end) for (name, size), end in zip(sizes.items(), ends, strict=True)}
 

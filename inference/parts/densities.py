@@ -1,0 +1,30 @@
+"""Probabilities of a link that have a Beta prior, and so are drawn straight from counts of pairs."""
+
+import numpy as np
+import numpyro.distributions as dist
+from numpy.typing import ArrayLike
+from scipy.special import betaln
+
+from citezoo.inference.parts.terms import Term
+from citezoo.inference.structure import Arrays
+
+# A chain's state has 32 bits, and both logarithms must stay finite.
+LOWEST, HIGHEST = np.finfo(np.float32).tiny, 1 - np.finfo(np.float32).eps
+
+
+class Densities:
+    def __init__(self, term: Term) -> None:
+        self.site = term.site
+        self.linked, self.unlinked = term.prior(dist.Beta, "concentration1", "concentration0")
+
+    def draw(self, rng: np.random.Generator, linked: ArrayLike, unlinked: ArrayLike) -> Arrays:
+        densities = rng.beta(self.linked + linked, self.unlinked + unlinked)
+        return {self.site: np.array(np.clip(densities, LOWEST, HIGHEST), np.float32)}
+
+    def log_joint(self, parameters: Arrays, linked: ArrayLike, unlinked: ArrayLike) -> float:
+        """The log density of the prior and of so many pairs."""
+        densities = parameters[self.site].astype(np.float64)
+        logs = (self.linked + linked - 1) * np.log(densities) + (self.unlinked + unlinked - 1) * np.log1p(
+            -densities
+        )
+        return float(np.sum(logs - betaln(self.linked, self.unlinked)))

@@ -1,0 +1,192 @@
+"""One chain of `SourceGibbs`: every token's source and topic, and the counts that follow from them."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.special import gammaln
+
+from citezoo.inference.engine import ALL, INFLUENCE, Items
+from citezoo.inference.gibbs.cells import add_tokens, log_rising
+from citezoo.inference.gibbs.chain import as_32_bits, generator
+from citezoo.inference.gibbs.tables import SMALLEST_WEIGHT
+from citezoo.inference.parts.source_sweep import Cells, Sums, leave_out, sweep
+from citezoo.inference.structure import DOC_TOPICS, Arrays
+from citezoo.models.priors.base import OTHER_TABLES
+
+if TYPE_CHECKING:
+    from citezoo.inference.parts.sources import Job, SourceGibbs
+
+SLOTS = "source_slots"
+
+
+class SourceChain:
+    def __init__(
+        self, engine: "SourceGibbs", key: NDArray[np.uint32], topics: NDArray, parameters: Arrays
+    ) -> None:
+        self.engine, self.key, self.specs = engine, key, engine.structure.tables
+        self.size, self.latents = engine.structure.topics, as_32_bits(parameters)
+        self.topics, self.slots = np.array(topics, np.uint16), self.latents[SLOTS]
+        self._check_state()
+        rows = sum(table.items for table in self.specs.values())
+        follows = np.repeat(
+            [name not in engine.held for name in self.specs], [t.items for t in self.specs.values()]
+        )
+        shape = rows, self.size
+        self.cells = Cells(np.zeros(shape, np.int32), np.zeros(shape, np.float32), follows.astype(np.float32))
+        self.picks = [
+            np.bincount(self._picked(job), minlength=len(job.task.rows)).astype(np.int32)
+            for job in engine.jobs
+        ]
+        for job in engine.jobs:
+            read = np.column_stack([job.task.rows[self._picked(job)], job.task.emitted])
+            add_tokens(self.cells.counts, read, 2, self.topics[job.span])
+
+        self._priors: Arrays = {}
+        self._prior_sums: Arrays = {}
+        self._set({name: t.concentration for name, t in self.specs.items() if t.concentration is not None})
+        for update in engine.updates:
+            self._set(update.values(self.latents))
+
+    def _check_state(self) -> None:
+        fits = (
+            self.topics.shape == self.slots.shape == (self.engine.structure.tokens,)
+            and self.slots.dtype == np.uint16
+        )
+        in_range = (
+            np.all(self.slots[job.span] < job.sources.sizes[job.task.document]) for job in self.engine.jobs
+        )
+        if not (fits and self.topics.max() < self.size and all(in_range)):
+            raise ValueError("The chain's state belongs to another corpus, model or number of topics.")
+
+    def _picked(self, job: "Job") -> NDArray:
+        return job.task.starts[job.task.document] + self.slots[job.span]
+
+    def _set(self, values: Arrays) -> None:
+        """Give held tables new values, and collapsed ones new concentrations."""
+        for name, value in values.items():
+            floor = SMALLEST_WEIGHT**2 if name in self.engine.held else SMALLEST_WEIGHT
+            self._priors[name] = np.atleast_2d(np.maximum(value, floor, dtype=np.float64))
+            priors = self.cells.priors[self.engine.rows[name]]
+            priors[:] = self._priors[name]
+            self._prior_sums[name] = priors.sum(axis=int(self.specs[name].is_mixture), dtype=np.float64)
+
+    def _totals(self, name: str) -> NDArray[np.float64]:
+        """What each of a table's distributions must be divided by."""
+        if name in self.engine.held:
+            return self._prior_sums[name].copy()
+        return self._prior_sums[name] + self.cells.counts[self.engine.rows[name]].sum(
+            int(self.specs[name].is_mixture)
+        )
+
+    def _sums(self, number: int) -> Sums:
+        of_rows = np.ones(len(self.cells.follows))
+        for name, table in self.specs.items():
+            if table.is_mixture:
+                of_rows[self.engine.rows[name]] = self._totals(name)
+        return Sums(self.picks[number], of_rows, self._totals(self.engine.jobs[number].emission))
+
+    def step(self, sweep_number: int) -> None:
+        rng = generator(self.key, sweep_number + 1)
+        for update in self.engine.updates:
+            if sweep_number % update.every == 0:
+                self.latents |= as_32_bits(update.step(rng, self.latents, self._counts))
+                self._set(update.values(self.latents))
+        for number, job in enumerate(self.engine.jobs):
+            sweep(self.cells, job.task, self._sums(number), self.slots[job.span], self.topics[job.span], rng)
+
+    def leave_out(self, tokens: NDArray) -> NDArray:
+        """The log probability of these tokens' words, each given all the other tokens."""
+        logs = np.empty(len(tokens))
+        for number, (task, span, *_) in enumerate(self.engine.jobs):
+            mine = (span.start <= tokens) & (tokens < span.stop)
+            choices = self.slots[span], self.topics[span], tokens[mine] - span.start
+            logs[mine] = leave_out(self.cells, task, self._sums(number), *choices)
+        return logs
+
+    def assignments(self) -> Arrays:
+        """The current topic and source of every token, by the names of their sites."""
+        slots = {job.slot_site: self.slots[job.span].copy() for job in self.engine.jobs if job.slot_site}
+        return self.engine.assignments(self.topics.copy()) | slots
+
+    def state(self) -> Arrays:
+        return {
+            "assignments": self.topics.astype(np.min_scalar_type(self.size - 1)),
+            **as_32_bits(self.latents),
+        }
+
+    def stats(self) -> dict[str, float]:
+        priors = sum(update.log_prior(self.latents) for update in self.engine.updates)
+        picks = sum(map(_log_picks, self.engine.jobs, self.picks))
+        return {"lp": priors + picks + sum(map(self._log_likelihood, self.specs))}
+
+    def _log_likelihood(self, name: str) -> float:
+        counts = self._counts(name)
+        if name in self.engine.held:
+            return float(
+                counts.multiply(np.log(self.cells.priors[self.engine.rows[name]], dtype=np.float64)).sum()
+            )
+        cells = log_rising(
+            counts.data, counts.indices, counts.indptr, np.ascontiguousarray(self._priors[name])
+        )
+        return cells + float(np.sum(gammaln(self._prior_sums[name]) - gammaln(self._totals(name))))
+
+    def _counts(self, name: str) -> csr_array:
+        return csr_array(self.cells.counts[self.engine.rows[name]])
+
+    def topic_shares(self) -> NDArray:
+        mixtures = (self.engine.rows[name] for name, table in self.specs.items() if table.is_mixture)
+        return sum(self.cells.counts[rows].sum(axis=0) for rows in mixtures) / len(self.topics)
+
+    def parameters(self) -> Arrays:
+        return {name: x for update in self.engine.updates for name, x in update.report(self.latents).items()}
+
+    def table(self, name: str, items: Items = ALL) -> NDArray:
+        counts, priors, follows = (part[self.engine.rows[name]][items] for part in self.cells)
+        cells = follows[:, None] * counts.astype(np.float32) + priors
+        if self.specs[name].is_mixture:
+            return cells / cells.sum(axis=1, keepdims=True)
+        return cells / self._totals(name).astype(np.float32)
+
+    def concentration(self, name: str) -> NDArray | None:
+        return None if name in self.engine.held else self._priors[name]
+
+    def snapshot(self) -> dict[str, csr_array]:
+        return {name: self._counts(name) for name in self.specs}
+
+    def means(self) -> Arrays:
+        """Each document's share of words in each topic, and the share that came through each of its links."""
+        corpus = self.engine.structure.corpus
+        if corpus is None or not self.engine.means:
+            return {}
+        # The last row takes the tokens that came through no link.
+        topics, links = (
+            np.zeros((size, self.size), np.int32) for size in (len(corpus), len(corpus.links) + 1)
+        )
+        for job in self.engine.word_jobs:
+            add_tokens(topics, job.task.document[:, None].copy(), 1, self.topics[job.span])
+            if job.sources.links is not None:
+                add_tokens(
+                    links,
+                    job.sources.links.astype(np.int32)[self._picked(job), None],
+                    1,
+                    self.topics[job.span],
+                )
+        mixtures = topics + OTHER_TABLES
+        means = {
+            DOC_TOPICS: mixtures / mixtures.sum(axis=1, keepdims=True),
+            INFLUENCE: links[:-1] / np.maximum(corpus.lengths, 1)[corpus.links[:, :1]],
+        }
+        return {name: means[name] for name in self.engine.means}
+
+
+def _log_picks(job: "Job", picks: NDArray) -> float:
+    """The log probability of the sources that a group's tokens picked, with their weights integrated out."""
+    owners, concentration = job.sources.owners, job.task.concentration.astype(np.float64)
+    used = job.sources.sizes > 0
+    sums, tokens = (np.bincount(owners, x, len(used))[used] for x in (concentration, picks))
+    if not job.task.learns:
+        return -float(tokens @ np.log(sums))
+    of_sources = gammaln(concentration + picks) - gammaln(concentration)
+    return float(of_sources.sum() + np.sum(gammaln(sums) - gammaln(sums + tokens)))
