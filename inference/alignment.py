@@ -5,6 +5,8 @@ from numpy.typing import NDArray
 
 # Two topics are the same one when the cosine of their word distributions reaches this.
 MATCH = 0.8
+# A topic with less than this part of an even share of the tokens holds only noise.
+NEARLY_EMPTY = 0.1
 
 
 def cosines(left: NDArray, right: NDArray) -> NDArray:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from citezoo.evaluation.convergence.quantities import LP, SHARES, summarise
 from citezoo.inference import Posterior
-from citezoo.inference.alignment import MATCH
+from citezoo.inference.alignment import MATCH, NEARLY_EMPTY
 from citezoo.inference.warmup import TRACE_EVERY, Drift, measure_drift
 
 Verdict = Literal["drifting", "multimodal", "mixed", "undetermined"]
@@ -19,8 +19,6 @@ TYPICAL_R_HAT, HIGH_R_HAT, SPLIT_R_HAT = 1.02, 1.1, 1.5
 TYPICAL_ESS, LOW_ESS = 100, 40
 IDENTICAL = 0.95
 """The means of a topic in two chains that have mixed differ only by noise, and so have this cosine."""
-NEARLY_EMPTY = 0.1
-"""A topic with less than this part of an even share holds only noise, and need not match."""
 MOST_DIVERGENT = 0.01
 RECENT_SWEEPS = 400
 

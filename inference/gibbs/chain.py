@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 
 from citezoo.inference.engine import ALL, LINK_TOPICS, Items
 from citezoo.inference.gibbs.plan import Job
+from citezoo.inference.gibbs.repair import LEAST_GAIN, REPAIR_SWEEPS, find_twins, merge_and_split
 from citezoo.inference.gibbs.sweep import new_scratch, sweep
 from citezoo.inference.gibbs.tables import CountTables
 from citezoo.inference.structure import Arrays
@@ -42,6 +43,8 @@ class GibbsChain:
 
     def step(self, sweep: int) -> None:
         rng = generator(self.key, sweep + 1)
+        if sweep in REPAIR_SWEEPS and self.engine.repairs:
+            self._repair(rng)
         self.update(sweep, rng)
         masses = self.tables.draw_masses(rng) if self.plan.blocks > 1 else None
         for jobs in self.plan.rounds:
@@ -60,6 +63,18 @@ class GibbsChain:
         self._run(masses, *mine)
         for future in running:
             future.result()
+
+    def _repair(self, rng: np.random.Generator) -> None:
+        """Merge two topics and split a third, if that raises the log joint by far."""
+        if not (twins := find_twins(self.tables.counts)):
+            return
+        repaired = merge_and_split(self.engine.structure, self.plan.in_model_order(self.topics), twins, rng)
+        if repaired is not None:
+            lp, before = self.stats()["lp"], (self.topics, self.tables)
+            self.topics = repaired[self.plan.order]
+            self.recount()
+            if self.stats()["lp"] < lp + LEAST_GAIN:
+                self.topics, self.tables = before
 
     def _run(self, masses: NDArray | None, job: Job, seed: int, scratch: tuple) -> None:
         scale = np.zeros(self.plan.width, np.float32)

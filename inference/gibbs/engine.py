@@ -11,6 +11,7 @@ from citezoo.inference.engine import Method
 from citezoo.inference.gibbs.chain import GibbsChain, generator
 from citezoo.inference.gibbs.leave_one_out import leave_one_out
 from citezoo.inference.gibbs.plan import Plan
+from citezoo.inference.gibbs.repair import can_repair
 from citezoo.inference.gibbs.tables import CELL_LIMIT, SMALLEST_WEIGHT
 from citezoo.inference.structure import DOC_TOPICS, TOPIC_LINKS, Arrays, Structure
 from citezoo.inference.updates import Update, choose_updates
@@ -39,6 +40,8 @@ class Gibbs:
         self.dims = {name: dims for update in self.updates for name, dims in update.dims.items()}
         held = frozenset(name for update in self.updates for name, is_held in update.held.items() if is_held)
         self.plan = self.lay_out(held, citing_sweeps)
+        # A held table, or a subclass's own state, would not follow the tokens that a repair moves.
+        self.repairs = type(self) is Gibbs and not held and can_repair(structure)
 
     def choose_updates(self) -> list[Update]:
         return choose_updates(self.structure)
