@@ -3,8 +3,14 @@ from . import evaluation as evaluation
 from . import inference as inference
 from . import models as models
 from . import prediction as prediction
+from . import priors as priors
 from .corpus import Corpus as Corpus
 from .corpus import Document as Document
 from .corpus import load as load
+from .evaluation.comparison import choose as choose
+from .evaluation.comparison import evaluate as evaluate
+from .evaluation.prior_comparison import compare_priors as compare_priors
 from .facade import Fit as Fit
 from .fitting import fit as fit
+from .inference.simulation import blank_corpus as blank_corpus
+from .inference.simulation import simulate as simulate

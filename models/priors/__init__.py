@@ -4,7 +4,7 @@
 True
 """
 
-from citezoo.models.priors.base import DEFAULT_PRIORS, FAMILIES, OTHER_TABLES, Gaussian, Layout, Prior
+from citezoo.models.priors.base import DEFAULT_PRIORS, FAMILIES, OTHER_TABLES, Layout, NewDocuments, Prior
 from citezoo.models.priors.custom import Custom
 from citezoo.models.priors.declared import (
     Priors,
@@ -28,9 +28,9 @@ __all__ = [
     "Custom",
     "Dirichlet",
     "DirichletRegression",
-    "Gaussian",
     "Layout",
     "LogisticNormal",
+    "NewDocuments",
     "Prior",
     "Priors",
     "SampledDirichlet",

@@ -83,11 +83,12 @@ class Layout:
         return None if seen is None else np.bincount(seen, minlength=self.items)
 
 
-class Gaussian(NamedTuple):
-    """A normal distribution of the logarithms of a mixture, up to a common shift."""
+class NewDocuments(NamedTuple):
+    """The prior on the mixture of a document that a fit has not seen."""
 
-    mean: NDArray
-    covariance: NDArray
+    location: Callable[[Query], NDArray]
+    """A query's Dirichlet concentration, or with `covariance` the mean of its normal log weights."""
+    covariance: NDArray | None = None
 
 
 Learned = Callable[[str], NDArray]
@@ -117,10 +118,8 @@ class Prior:
         with table.plate():
             return numpyro.sample(table.name, rows)
 
-    def for_new_documents(
-        self, table: Layout, queries: Sequence[Query], learned: Learned
-    ) -> NDArray | Gaussian | None:
-        """Each query's Dirichlet concentration, or their `Gaussian`. None means the table's mean concentration."""
+    def for_new_documents(self, table: Layout, learned: Learned) -> NewDocuments | None:
+        """None stands for the table's mean concentration, or the Dirichlet that is most like its rows."""
         return None
 
     def to_plain(self) -> dict[str, Any]:

@@ -79,30 +79,34 @@ class Design:
             self.scales[name] = len(self.names), numbers.mean(), numbers.std()
             self.names.append(name)
 
-    def matrix(self, queries: Sequence[Query] | None = None) -> NDArray:
-        """Items × columns, or queries × columns."""
-        matrix = np.zeros((self.table.items if queries is None else len(queries), len(self.names)))
-        matrix[:, 0] = 1
-        for name in self.covariates:
-            values = self._in_corpus(name) if queries is None else self._in_queries(name, queries)
-            for row, value in enumerate(values):
-                if name in self.scales and value is not None:
-                    column, mean, deviation = self.scales[name]
-                    matrix[row, column] = (float(value) - mean) / deviation
-                elif value in self.levels.get(name, ()):
-                    matrix[row, self.levels[name][value]] = 1
-        return matrix
+    def matrix(self) -> NDArray:
+        """Items × columns."""
+        columns = {name: self._in_corpus(name) for name in self.covariates}
+        items = ({name: values[item] for name, values in columns.items()} for item in range(self.table.items))
+        return np.array([self._encode(values) for values in items])
+
+    def row(self, query: Query) -> NDArray:
+        """The columns of a document that may be new. Its own covariates are looked up by its id."""
+        own = {name: values.get(query.id or "") for name, values in self.metadata.items()}
+        known = {"year": query.year, "venue": query.venue} | own
+        return self._encode({name: known[name] for name in self.covariates})
+
+    def _encode(self, values: Mapping[str, Any]) -> NDArray:
+        row = np.zeros(len(self.names))
+        row[0] = 1
+        for name, value in values.items():
+            if name in self.scales and value is not None:
+                column, mean, deviation = self.scales[name]
+                row[column] = (value - mean) / deviation
+            elif value in self.levels.get(name, ()):
+                row[self.levels[name][value]] = 1
+        return row
 
     def _in_corpus(self, name: str) -> Sequence[Any]:
         corpus = self.table.corpus
         if name in self.metadata:
             return [self.metadata[name].get(id) for id in corpus.ids]
         return corpus.years if name == "year" else corpus.venues
-
-    def _in_queries(self, name: str, queries: Sequence[Query]) -> Sequence[Any]:
-        if name in self.metadata:
-            return [self.metadata[name].get(query.id or "") for query in queries]
-        return [getattr(query, name) for query in queries]
 
 
 def _is_missing(value: Any) -> bool:

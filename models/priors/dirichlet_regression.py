@@ -6,10 +6,8 @@ from dataclasses import dataclass, field
 import jax.numpy as jnp
 import numpy as np
 import numpyro.distributions as dist
-from numpy.typing import NDArray
 
-from citezoo.corpus import Query
-from citezoo.models.priors.base import Layout, Learned, Prior, hyperparameter
+from citezoo.models.priors.base import Layout, Learned, NewDocuments, Prior, hyperparameter
 from citezoo.models.priors.covariates import Design, Metadata, checked_covariates
 from citezoo.models.priors.dirichlet import rows_from
 
@@ -44,8 +42,9 @@ class DirichletRegression(Prior):
         effects = hyperparameter(table.site("effects"), hyperprior, table.site("covariate"), table.topic_axis)
         return rows_from(table.oriented(self.centre(table) * jnp.exp(design.matrix() @ effects)))
 
-    def for_new_documents(self, table: Layout, queries: Sequence[Query], learned: Learned) -> NDArray:
-        return self.centre(table) * np.exp(self.design(table).matrix(queries) @ learned("effects"))
+    def for_new_documents(self, table: Layout, learned: Learned) -> NewDocuments:
+        design, effects = self.design(table), learned("effects")
+        return NewDocuments(lambda query: self.centre(table) * np.exp(design.row(query) @ effects))
 
     def design(self, table: Layout) -> Design:
         return Design(table, self.covariates, self.metadata)

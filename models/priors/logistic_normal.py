@@ -10,8 +10,7 @@ import numpyro
 import numpyro.distributions as dist
 from numpy.typing import NDArray
 
-from citezoo.corpus import Query
-from citezoo.models.priors.base import Gaussian, Layout, Learned, Prior, auxiliary, derived
+from citezoo.models.priors.base import Layout, Learned, NewDocuments, Prior, auxiliary, derived
 from citezoo.models.priors.covariates import Design, Metadata, checked_covariates
 
 
@@ -60,8 +59,9 @@ class LogisticNormal(Prior):
         with table.plate():
             return numpyro.deterministic(table.name, jax.nn.softmax(table.oriented(log_weights)))
 
-    def for_new_documents(self, table: Layout, queries: Sequence[Query], learned: Learned) -> Gaussian:
-        return Gaussian(self.design(table).matrix(queries) @ learned("effects"), learned("covariance"))
+    def for_new_documents(self, table: Layout, learned: Learned) -> NewDocuments:
+        design, effects = self.design(table), learned("effects")
+        return NewDocuments(lambda query: design.row(query) @ effects, learned("covariance"))
 
     def design(self, table: Layout) -> Design:
         return Design(table, self.covariates, self.metadata)

@@ -8,8 +8,7 @@ import numpy as np
 import numpyro.distributions as dist
 from numpy.typing import NDArray
 
-from citezoo.corpus import Query
-from citezoo.models.priors.base import Layout, Learned, Prior, several
+from citezoo.models.priors.base import Layout, Learned, NewDocuments, Prior, several
 from citezoo.models.priors.dirichlet import base_measure, check_base, rows_from
 
 # By default a seed weighs as much as the item's own tokens, within these limits.
@@ -44,10 +43,9 @@ class Seeded(Prior):
     def distribution(self, table: Layout) -> dist.Distribution:
         return rows_from(self._background(table) + table.oriented(self._pseudo_counts(table)))
 
-    def for_new_documents(self, table: Layout, queries: Sequence[Query], learned: Learned) -> NDArray:
-        seeds, unseeded = self._pseudo_counts(table), np.zeros(table.topics)
-        rows = [unseeded if query.row is None else seeds[query.row] for query in queries]
-        return self._background(table) + np.reshape(rows, (-1, table.topics))
+    def for_new_documents(self, table: Layout, learned: Learned) -> NewDocuments:
+        background, seeds = self._background(table), self._pseudo_counts(table)
+        return NewDocuments(lambda query: background if query.row is None else background + seeds[query.row])
 
     def _background(self, table: Layout) -> NDArray:
         return (self.concentration or table.default) * base_measure(self.base, table)
