@@ -12,6 +12,7 @@ from citezoo.corpus.catalogue import Catalogue
 from citezoo.corpus.corpus import Corpus
 from citezoo.corpus.document import Document
 from citezoo.corpus.linking import link
+from citezoo.corpus.markers import split_markers
 from citezoo.corpus.recipe import Recipe
 from citezoo.corpus.scan import Scanned, Scanner, is_garbled
 from citezoo.corpus.selection import limit_vocabulary
@@ -87,7 +88,8 @@ def _scan_all(reading: Reading, scanner: Scanner, progress: bool | None) -> tupl
                 raise ValueError(f"{where}: duplicate id {document.id!r}, first used at {first}")
             if is_garbled(document):
                 reading.left_out["garbled texts"] += 1
-                marked = [piece for piece in document.pieces or () if not isinstance(piece, str)]
+                pieces = document.pieces or split_markers(document.text or "")
+                marked = [piece for piece in pieces if not isinstance(piece, str)]
                 document = replace(document, text=None, pieces=marked)
             scans.append(scanner.scan(document))
             documents[document.id] = replace(document, text=None, pieces=None, reference_list=None, where=where)

@@ -131,7 +131,7 @@ def _is_cited_by_author(reference: Reference, document: Document) -> bool:
     """An author may have written several works in a year, and only one of them need be in the corpus."""
     if not _agrees(reference, document):
         return False
-    if reference.volume and reference.page and document.volume and document.page:
+    if reference.page and document.page:
         return True
     if reference.title and document.title:
         return fold(document.title) in _clause_runs(reference.title)

@@ -35,9 +35,10 @@ class Linked:
 def link(document: Document, scanned: Scanned, catalogue: Catalogue) -> Linked:
     """A marker makes a link by itself. A plain-text citation only gives a place to a link that is known."""
     linked = Linked()
-    declared = [*document.references, *(each for cited in document.cites for each in catalogue.parse(cited))]
-    times = Counter(linked.add(reference, catalogue) for reference in declared)
-    linked.duplicates = sum(count - 1 for row, count in times.items() if row is not None)
+    cites = [each for cited in document.cites for each in catalogue.parse(cited)]
+    for declared in (document.references, cites):
+        times = Counter(linked.add(reference, catalogue) for reference in declared)
+        linked.duplicates += sum(count - 1 for row, count in times.items() if row is not None)
     for reference in scanned.listed:
         linked.add(reference, catalogue)
 

@@ -89,8 +89,8 @@ def _load_path(path: Path, format: str | None, options: dict[str, Any], progress
         files, options = _without_edge_list(files, options)
         format, chosen = choose_format(files, str(path), format)
         notes = {"source": str(path), "format": format}
-        if skipped := len(files) - len(chosen):
-            notes["not read"] = f"{skipped:,} of {len(files):,} files"
+        if skipped := sorted({file.name for file in files} - {file.name for file in chosen}):
+            notes["not read"] = f"{len(skipped):,} of {len(files):,} files, such as {', '.join(skipped[:3])}"
         reader = import_module(f"citezoo.corpus.readers.{FORMATS[format].reader}")
         return _read(reader.read, chosen, options, progress, notes)
 

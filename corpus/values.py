@@ -13,6 +13,7 @@ UNDATED = MISSING | {"0", "n.d.", "nd", "unknown", "in press", "forthcoming", "t
 YEAR = re.compile(r"(?<![\d.])[12]\d{3}(?!\d)|(?<=\d\.)[12]\d{3}$")
 GROUPED_YEAR = re.compile(r"^([12])[,.'’\s](\d{3})(?=([.,]0+)?$)")
 DOI = re.compile(r"(?<![\d.])10\.\d{4,9}/[^\s\"]+")
+CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff]")
 COMPACT_DATE = re.compile(r"^([12]\d{3})[01]\d[0-3]\d$")
 NOTICE = re.compile(r"\[No abstract available\]|(?:Copyright:? )?(?:©|\([Cc]\) (?=[12]\d{3})).{0,600}$")
 # "Och, F.J., Ney, H." or "Och F.J., Ney H.": after initials, a comma ends a name.
@@ -37,7 +38,12 @@ def text(value: Any) -> str | None:
 
 def name(value: Any) -> str | None:
     """A short text on one line, or None if it is blank."""
-    return " ".join((text(value) or "").split()) or None
+    return " ".join(CONTROL.sub("", text(value) or "").split()) or None
+
+
+def number(value: Any) -> str | None:
+    """A volume or a page, which may hold letters, and which a spreadsheet may have saved as "12.0"."""
+    return re.sub(r"^(\d+)\.0+$", r"\1", name(value) or "") or None
 
 
 def identifier(value: Any) -> str | None:
@@ -137,6 +143,6 @@ FIELDS: dict[str, Callable[[Any], Any]] = {
     "label": name,
     "cites": items,
     "doi": doi,
-    "volume": name,
-    "page": name,
+    "volume": number,
+    "page": number,
 }

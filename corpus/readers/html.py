@@ -33,7 +33,7 @@ def decode(content: bytes, encoding: str | None) -> str:
     """A page is UTF-8 if it can be, else what it declares, else what browsers assume."""
     declared = EncodingDetector.find_declared_encoding(content, is_html=True)
     in_turn = [name for name in (encoding, "utf-8", declared, "windows-1252", "latin-1") if name]
-    return UnicodeDammit(content, user_encodings=in_turn).unicode_markup or ""
+    return UnicodeDammit(content or b" ", user_encodings=in_turn).unicode_markup or ""
 
 
 def parse(text: str) -> Page:

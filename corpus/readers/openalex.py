@@ -1,6 +1,8 @@
 """OpenAlex works: single records, pages of API results, and parts of the snapshot."""
 
+import html
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,6 +10,8 @@ from citezoo.corpus.build import Reading
 from citezoo.corpus.document import Document, Reference
 from citezoo.corpus.readers.records import expecting, json_records
 from citezoo.corpus.sources import File
+
+STYLE = re.compile(r"</?(?:i|b|em|scp|su[bp]|mml:\w+)(?: [^<>]*)?>", re.IGNORECASE)
 
 
 def read(files: list[File], encoding: str | None = None) -> Reading:
@@ -29,7 +33,7 @@ def _document(work: dict[str, Any], where: str) -> Document:
     return Document(
         id=work.get("id"),
         text=work.get("abstract") or _abstract(work.get("abstract_inverted_index") or {}),
-        title=work.get("title") or work.get("display_name"),
+        title=html.unescape(STYLE.sub("", work.get("title") or work.get("display_name") or "")),
         authors=authors,
         year=work.get("publication_year"),
         venue=_within(source, "display_name"),

@@ -92,7 +92,7 @@ def _aliases(page: Page, address: Address) -> list[str]:
 
 
 def _metadata(fields: dict[str, Any]) -> dict[str, Any]:
-    chosen = choose_columns(fields, DOCUMENT_COLUMNS, None)
+    chosen = choose_columns(fields, {**DOCUMENT_COLUMNS, "id": "id"}, None)
     metadata = {field: fields[name] for field, name in chosen.items() if field not in ("text", "year")}
     # Pages list several categories, and write dates in any way. Neither should stop the reading.
     if isinstance(metadata.get("label"), list):

@@ -56,7 +56,7 @@ def _document(key: str, metadata: dict[str, Any], record: dict[str, Any], where:
         entries = parse.get("bib_entries") or {}
         references = {name: _reference(entry) for name, entry in entries.items()}
         linked = {id for reference in references.values() for id in reference.ids}
-        others = [Reference((id,)) for id in values.items(about.get("outbound_citations")) if id not in linked]
+        others = [id for id in values.items(about.get("outbound_citations")) if id not in linked]
         return Document(
             id=key,
             title=about.get("title"),
@@ -65,7 +65,8 @@ def _document(key: str, metadata: dict[str, Any], record: dict[str, Any], where:
             venue=about.get("venue") or about.get("journal"),
             label=(about.get("mag_field_of_study") or [None])[0],
             doi=about.get("doi") or (about.get("identifiers") or {}).get("doi"),
-            references=[*references.values(), *others],
+            cites=others,
+            references=list(references.values()),
             pieces=_pieces(about.get("abstract"), parse, references),
             reference_list="\n".join(entry.get("raw_text") or entry.get("title") or "" for entry in entries.values()),
             where=where,

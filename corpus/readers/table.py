@@ -43,10 +43,10 @@ def read(files: list[File], columns: Columns = None, sheet: str | None = None, e
 def read_frame(frame: Any, columns: Columns = None) -> Reading:
     """A DataFrame with no column of ids has them in its index."""
     table = frame_table(frame)
-    if _choose(table, columns).get("id") in (None, _choose(table, columns).get("doi")) and not _export(table):
-        unnamed_rows = frame.index.name is None and frame.index.dtype.kind in "iu"
-        if not (columns or {}).get("id") and not (unnamed_rows and "id" in _choose(table, columns)):
-            table = frame_table(frame.rename_axis("id").reset_index())
+    chosen = _choose(table, columns)
+    has_own_index = frame.index.name is not None or frame.index.dtype.kind not in "iu"
+    if "id" not in (columns or {}) and chosen.get("id") in (None, has_own_index and chosen.get("doi")):
+        table = frame_table(frame.assign(id=frame.index))
     return _read([table], columns)
 
 
@@ -139,6 +139,12 @@ def _listed(table: Table) -> str:
     return ", ".join(repr(name[:40]) for name in table.header[:50])
 
 
+def _is_total(record: dict[str, Any], chosen: dict[str, str]) -> bool:
+    """Whether this is the row of sums that a spreadsheet may end with."""
+    has_words = any(record.get(chosen.get(field, "")) for field in ("text", "title"))
+    return not has_words and str(next(iter(record.values()))).lower() in ("total", "totals", "grand total")
+
+
 def _documents(table: Table, chosen: dict[str, str]) -> Iterator[Document]:
     export, key = _export(table), chosen.get("id")
     # pandas writes whole numbers as 12.0 once a column has a gap.
@@ -149,4 +155,6 @@ def _documents(table: Table, chosen: dict[str, str]) -> Iterator[Document]:
                 record[name] = cell.strip().removesuffix(".0" * floats)
             elif isinstance(cell, str) and cell in NO_VALUE:
                 record[name] = None
+        if _is_total(record, chosen):
+            continue
         yield export.document(record, chosen, where) if export else to_document(record, chosen, where)

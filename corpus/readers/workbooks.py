@@ -14,7 +14,8 @@ MAX_CELLS = 50_000_000
 
 def sheets(file: File) -> dict[str, list[tuple[str, Sequence[Any]]]]:
     """The rows of each visible sheet, after their places. A formula gives the value that was saved with it."""
-    content = file.read()
+    if not (content := file.read()):
+        return {}
     found: dict[str, list] = {}
     cells = 0
     with _reporting_damage(file, "an Excel workbook"):
