@@ -24,7 +24,8 @@ INFLUENCE, DOC_NODES, TREE = "influence", "doc_nodes", "tree"
 class Chain(Protocol):
     """One chain's current state. Its randomness depends only on its key and the number of the sweep."""
 
-    def step(self, sweep: int) -> None: ...
+    def step(self, sweep: int) -> None:
+        """One sweep. If the chain has a `warm_step` too, the warm-up calls that instead."""
 
     def state(self) -> Arrays:
         """All that `Engine.start` needs to continue from here."""

@@ -73,7 +73,7 @@ class FitFolder:
                 raise self._taken("more draws")
 
     def _check_same(self, saved: Run, run: Run, but: str | None = None) -> None:
-        theirs, ours = _identity(saved), _identity(run)
+        theirs, ours = identity(saved), identity(run)
         for name in ours:
             if name != but and ours[name] != theirs[name]:
                 is_hash = name in ("corpus", "structure")
@@ -119,7 +119,7 @@ class FitFolder:
             path.unlink()
 
 
-def _identity(run: Run) -> dict[str, Any]:
+def identity(run: Run) -> dict[str, Any]:
     """Everything that decides the result, as it reads back from a file."""
     settings = plain_settings(run.settings)
     described = {

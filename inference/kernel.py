@@ -72,7 +72,9 @@ class CollapsedGibbs(MCMCKernel):
             )
         corpus = next((x for x in (*model_args, *model_kwargs.values()) if isinstance(x, Corpus)), None)
         structure = read_structure(partial(self.model, *model_args, **model_kwargs), corpus)
-        self._host = _Host(make_engine("gibbs", structure, self._threads, Schedule(), self._options))
+        self._host = _Host(
+            make_engine("gibbs", structure, self._threads, Schedule(), self._options), num_warmup
+        )
         return _for_each_chain(self._host.init, rng_key)(rng_key)
 
     def sample(self, state: GibbsState, model_args: Any, model_kwargs: Any) -> GibbsState:
@@ -92,8 +94,8 @@ def _for_each_chain(function: Any, rng_key: jax.Array) -> Any:
 class _Host:
     """Calls the engine from JAX. Each call is a pure function of its arguments."""
 
-    def __init__(self, engine: Any) -> None:
-        self.engine, self.probes = engine, choose_probes(engine.structure)
+    def __init__(self, engine: Any, warmup: int) -> None:
+        self.engine, self.warmup, self.probes = engine, warmup, choose_probes(engine.structure)
         self.warm: dict[bytes, GibbsChain] = {}
         self.shapes = jax.eval_shape(
             lambda fields: fields, self._fields(engine.start(np.zeros(2, np.uint32)))
@@ -117,7 +119,7 @@ class _Host:
         same = chain and jax.tree.map(np.array_equal, (chain.topics, chain.latents), (topics, parameters))
         if not chain or not jax.tree.all(same):
             chain = self.engine.chain(key.copy(), topics, parameters)
-        chain.step(int(sweep))
+        (getattr(chain, "warm_step", chain.step) if sweep < self.warmup else chain.step)(int(sweep))
         return self._keep(chain)
 
     def _keep(self, chain: GibbsChain) -> Any:

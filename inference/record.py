@@ -18,6 +18,8 @@ TABLE_DIMS = ("item", "topic")
 SNAPSHOTS = 3
 # Successive sweeps barely differ, so whole tables are read only this often, unless they are tiny.
 SWEEPS_PER_SUM, TINY_CORPUS = 10, 5_000
+# Tables with more cells for each token cost more to read than to sweep, so they are read more rarely.
+CELLS_PER_TOKEN = 12
 
 Snapshot = dict[str, csr_array]
 
@@ -50,17 +52,24 @@ class Recorder:
     pointwise: Callable[[Chain], NDArray] | None = None
 
     def add_draw(self, record: Record, chain: Chain) -> None:
-        stride = 1 if self.schema.tokens < TINY_CORPUS else -(-SWEEPS_PER_SUM // self.thin)
-        if len(record) % stride == 0:
+        if len(record) % self._stride(record) == 0:
             self._add_tables(record, chain)
         draw = summarise(chain, self.schema.probes) | {name: chain.table(name) for name in self.keep}
-        for name, value in draw.items():
-            dims = self.schema.dims.get(name, TABLE_DIMS)
+        for name in (name for name in draw if name not in self.schema.means):
+            value, dims = draw[name], self.schema.dims.get(name, TABLE_DIMS)
             record.draws.setdefault(name, []).append(relabel(value, dims, record.labels))
         if self.pointwise:
             record.draws.setdefault(LOG_LIKELIHOOD, []).append(self.pointwise(chain).astype(np.float32))
         for name, stat in chain.stats().items():
             record.stats.setdefault(name, []).append(stat)
+
+    def _stride(self, record: Record) -> int:
+        """The number of draws between two readings of the whole tables."""
+        if self.schema.tokens < TINY_CORPUS:
+            return 1
+        cells = sum(table.size for table in record.sums.values())
+        sweeps = SWEEPS_PER_SUM * min(1 + cells // (CELLS_PER_TOKEN * self.schema.tokens), 5)
+        return -(-sweeps // self.thin)
 
     def _add_tables(self, record: Record, chain: Chain) -> None:
         tables = {name: chain.table(name) for name in self.schema.axes}
@@ -72,7 +81,8 @@ class Recorder:
         if DOC_TOPICS in tables and (prior := chain.concentration(DOC_TOPICS)) is not None:
             tables[DOC_PRIOR] = np.broadcast_to(prior.mean(axis=0), (1, self.schema.topics))
         if self.schema.means:
-            tables |= chain.means()  # type: ignore[attr-defined]
+            offered = chain.parameters() | getattr(chain, "means", dict)()
+            tables |= {name: offered[name] for name in self.schema.means}
         for name, table in tables.items():
             table = relabel(table, self.schema.means.get(name, TABLE_DIMS), record.labels)
             if name in record.sums:

@@ -89,12 +89,13 @@ class Runner:
             if number not in self.chains:
                 self.chains[number], record.state = self.engine.start(self.keys[number], record.state), None
             chain = self.chains[number]
-            chain.step(record.sweeps)
+            is_warming = warmup is None or record.sweeps < warmup
+            (getattr(chain, "warm_step", chain.step) if is_warming else chain.step)(record.sweeps)
             record.sweeps += 1
-            if warmup is None or record.sweeps <= warmup:
+            if is_warming:
                 if record.sweeps % TRACE_EVERY == 0:
                     record.warmup_lp.append(chain.stats()["lp"])
-            elif (record.sweeps - warmup) % self.run.schedule.thin == 0:
+            elif (record.sweeps - (warmup or 0)) % self.run.schedule.thin == 0:
                 self.recorder.add_draw(record, chain)
 
     def _show(self, bar: tqdm) -> None:

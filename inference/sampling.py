@@ -42,12 +42,9 @@ def prepare(
     **options: Any,
 ) -> Runner:
     """Check everything and lay out a new run. `options` belong to the schedule, the model or the engine."""
-    if not isinstance(corpus, Corpus):
-        raise ValueError(
-            f"The corpus must be a Corpus, not a {type(corpus).__name__}: call citezoo.load first."
-        )
+    check_corpus(corpus)
     schedule = Schedule(**{f.name: options.pop(f.name) for f in fields(Schedule) if f.name in options})
-    function, topics, cores = find_model(model), whole_number("topics", topics, 1), _cores(threads)
+    function, topics, cores = find_model(model), whole_number("topics", topics, 1), count_cores(threads)
     priors = checked_priors(priors)
     structure, engine_options = _trace(function, corpus, topics, priors, options)
     engine = choose_engine(structure) if engine == "auto" else engine
@@ -79,7 +76,14 @@ def resume(run: Run, model: Model | None = None, threads: int | None = None) -> 
         raise ValueError(f"{model_name(function)} is not the model that this fit was started with.")
     _check_memory(structure, run.schedule)
     engine = make_engine(settings.engine, structure, settings.chain_threads, run.schedule, engine_options)
-    return Runner(run, engine, _cores(threads))
+    return Runner(run, engine, count_cores(threads))
+
+
+def check_corpus(corpus: object) -> None:
+    if not isinstance(corpus, Corpus):
+        raise ValueError(
+            f"The corpus must be a Corpus, not a {type(corpus).__name__}: call citezoo.load first."
+        )
 
 
 def find_model(model: str | Model) -> Model:
@@ -123,7 +127,7 @@ def _schedule_for(engine: str, schedule: Schedule) -> Schedule:
     return schedule
 
 
-def _cores(threads: int | None) -> int:
+def count_cores(threads: int | None) -> int:
     if threads is not None:
         return whole_number("threads", threads, 1)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,5 +1,6 @@
 """Read a model's structure off its trace, without sampling anything."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
@@ -28,6 +29,8 @@ from citezoo.inference.structure import (
 from citezoo.models import RowCategorical
 
 ROLES = (DOC_TOPICS, TOPIC_WORDS, TOPIC_LINKS)
+# NumPyro has one stack of handlers for all threads, so two traces at once would mix.
+HANDLER_STACK = threading.RLock()
 
 
 def read_structure(model: Callable[[], None], corpus: Corpus | None = None, topics: int = 0) -> Structure:
@@ -54,7 +57,8 @@ def _trace(
             parts, trace = take_out(handlers.trace(abstract_latents(model, unknown)).get_trace())
             found.append(replace(_read(model, topics, trace), parts=parts))
 
-    jax.eval_shape(run, 0.0)
+    with HANDLER_STACK:
+        jax.eval_shape(run, 0.0)
     # JAX may keep `run` in a cache, so leave nothing large behind in it.
     return found.pop()
 

@@ -21,6 +21,24 @@ def counting_order(keys: NDArray[np.int32]) -> NDArray[np.int32]:
 
 
 @njit(cache=True, nogil=True)
+def gather(source: NDArray, positions: NDArray[np.int32]) -> NDArray:
+    """`source[positions]`, for which NumPy would first copy the positions to 64 bits."""
+    gathered = np.empty(len(positions), source.dtype)
+    for at, position in enumerate(positions):
+        gathered[at] = source[position]
+    return gathered
+
+
+@njit(cache=True, nogil=True)
+def scatter(source: NDArray, positions: NDArray[np.int32]) -> NDArray:
+    """Undo `gather`, for positions that are a permutation."""
+    scattered = np.empty_like(source)
+    for at, position in enumerate(positions):
+        scattered[position] = source[at]
+    return scattered
+
+
+@njit(cache=True, nogil=True)
 def interleave(
     rows: NDArray[np.int32], slots: int, streams: int
 ) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
@@ -32,7 +50,7 @@ def interleave(
     tokens = len(rows)
     cursors = np.arange(streams + 1) * tokens // streams
     ends = cursors[1:].copy()
-    last_batch = np.full(np.int64(rows.max()) + 1 if slots else 0, -1)
+    last_batch = np.full(np.int64(rows.max()) + 1 if slots else 0, -1, np.int32)
     order, sizes = np.empty(tokens, np.int32), np.zeros(tokens, np.uint8)
     placed = batch = 0
     while placed < tokens:

@@ -17,6 +17,8 @@ from citezoo.inference.structure import Arrays
 if TYPE_CHECKING:
     from citezoo.inference.gibbs.engine import Gibbs
 
+LOOSE_SWEEPS, LOOSE_PRIOR = 30, 100.0
+
 
 class GibbsChain:
     def __init__(self, engine: "Gibbs", key: NDArray[np.uint32], topics: NDArray, parameters: Arrays) -> None:
@@ -41,10 +43,17 @@ class GibbsChain:
             values |= update.values(self.latents)
         self.tables = CountTables(self.plan, self.topics, values)
 
+    def warm_step(self, sweep: int) -> None:
+        """A step with aids that help a young chain settle. They are not exact, so only the warm-up has them."""
+        if sweep in REPAIR_SWEEPS and self.engine.repairs:
+            self._repair(np.random.default_rng([*self.key.tolist(), sweep, 1]))
+        tight = self.engine.locking_priors if sweep < LOOSE_SWEEPS else {}
+        self.tables.set({name: np.maximum(prior, LOOSE_PRIOR) for name, prior in tight.items()})
+        self.step(sweep)
+        self.tables.set(tight)
+
     def step(self, sweep: int) -> None:
         rng = generator(self.key, sweep + 1)
-        if sweep in REPAIR_SWEEPS and self.engine.repairs:
-            self._repair(rng)
         self.update(sweep, rng)
         masses = self.tables.draw_masses(rng) if self.plan.blocks > 1 else None
         for jobs in self.plan.rounds:
@@ -53,7 +62,7 @@ class GibbsChain:
 
     def update(self, sweep: int, rng: np.random.Generator) -> None:
         for update in self.engine.updates:
-            if sweep % update.every == 0:
+            if sweep in update.sweeps:
                 self.latents |= as_32_bits(update.step(rng, self.latents, self.tables.counts))
                 self.tables.set(update.values(self.latents))
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from citezoo.corpus import Tokens
 from citezoo.inference.engine import Method
+from citezoo.inference.gibbs.batches import gather
 from citezoo.inference.gibbs.chain import GibbsChain, generator
 from citezoo.inference.gibbs.leave_one_out import leave_one_out
 from citezoo.inference.gibbs.plan import Plan
@@ -54,7 +55,7 @@ class Gibbs:
         assignments = parameters.pop("assignments")
         if assignments.shape != self.plan.order.shape:
             raise ValueError("The chain's state belongs to another corpus or model.")
-        return self.chain(key, assignments[self.plan.order], parameters)
+        return self.chain(key, gather(assignments, self.plan.order), parameters)
 
     def chain(self, key: NDArray[np.uint32], topics: NDArray, parameters: Arrays) -> GibbsChain:
         """`topics` is in the order of the plan."""
@@ -66,6 +67,15 @@ class Gibbs:
 
     def pointwise(self, sample: Tokens) -> Callable[[GibbsChain], NDArray]:
         return leave_one_out(self.plan, sample)
+
+    @cached_property
+    def locking_priors(self) -> Arrays:
+        """The prior of the links, if whole contexts cite: their tokens hold each other in their first topic."""
+        groups = (group for group in self.structure.groups if group.mixture.table == DOC_TOPICS)
+        if any(len(group.emissions) > 1 and group.items(TOPIC_LINKS) is not None for group in groups):
+            prior = self.structure.tables[TOPIC_LINKS].concentration
+            return {} if prior is None else {TOPIC_LINKS: prior}
+        return {}
 
     @cached_property
     def link_tokens(self) -> tuple[NDArray, NDArray, int] | None:

@@ -6,12 +6,13 @@ its own tally, and what ties the blocks together (each topic's mass in each bloc
 all tokens share) is drawn before the sweep and held. So the tasks of a round are independent.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from citezoo.inference.gibbs.batches import counting_order, interleave
+from citezoo.inference.gibbs.batches import counting_order, gather, interleave, scatter
 from citezoo.inference.gibbs.simd import WIDTH
 from citezoo.inference.gibbs.sweep import MAX_BATCH, Task
 from citezoo.inference.structure import DOC_TOPICS, Group, Lookup, Structure
@@ -55,53 +56,51 @@ class Plan:
         self.rounds = [jobs for rounds in citing * citing_sweeps + others for jobs in rounds]
 
     def _rounds(self, group: Group) -> list[list[Job]]:
+        # The sweep wants collapsed rows first, and a tile is cut along the first and walked along the last.
         lookups = [lookup for lookup in group.lookups if lookup.table not in self.shared]
-        lookups.sort(key=lambda lookup: lookup.table in self.held)
-        collapsed = [lookup for lookup in lookups if lookup.table not in self.held]
+        lookups.sort(key=lambda lookup: self.structure.tables[lookup.table].axis == "word")
+        slots = sorted(lookups, key=lambda lookup: lookup.table in self.held)
+        collapsed = [lookup for lookup in slots if lookup.table not in self.held]
+        streams = int(np.clip(TOPICS_PER_BATCH // self.width, 2, MAX_BATCH))
+        window = int(np.clip(self.structure.tokens // (MIN_WINDOWS * streams), 1, MAX_WINDOW_BATCHES))
+
         rounds: dict[int, list[Job]] = {}
-        first = start = self.spans[group.mixture.site].start
-        for number, tokens in enumerate(self._cells(group, collapsed)):
-            if not len(tokens):
-                continue
-            tokens, tile_ends = self._tiled(group, tokens)
-            rows = np.empty((len(tokens), len(lookups)), np.int32)
-            for slot, lookup in enumerate(lookups):
-                np.add(lookup.item.take(tokens), self.rows[lookup.table].start, out=rows[:, slot])
-            streams = int(np.clip(TOPICS_PER_BATCH // self.width, 2, MAX_BATCH))
-            batched, sizes = interleave(rows, len(collapsed), streams, tile_ends)
-            window = int(np.clip(self.structure.tokens // (MIN_WINDOWS * streams), 1, MAX_WINDOW_BATCHES))
-            tallies = self._tallies(group, tokens[0], number % self.blocks)
-            task = Task(rows.take(batched, axis=0), len(collapsed), sizes, window, *tallies)
-            job = Job(task, slice(start, start := start + len(tokens)))
-            np.add(tokens.take(batched), first, out=self.order[job.span])
+        first = end = self.spans[group.mixture.site].start
+        for number, cell in self._cells(len(group), collapsed).items():
+            start, rows, sizes = end, np.empty((len(cell), len(slots)), np.int32), []
+            for tile in self._tiles(cell, lookups):
+                tile_rows = np.empty((len(tile), len(slots)), np.int32)
+                for slot, lookup in enumerate(slots):
+                    tile_rows[:, slot] = gather(lookup.item, tile) + self.rows[lookup.table].start
+                batched, batch_sizes = interleave(tile_rows, len(collapsed), streams)
+                tile_rows.take(batched, axis=0, out=rows[end - start :][: len(tile)], mode="clip")
+                self.order[end : (end := end + len(tile))] = first + gather(tile, batched)
+                sizes.append(batch_sizes)
+            tallies = self._tallies(group, cell[0], number % self.blocks)
+            job = Job(Task(rows, len(collapsed), np.concatenate(sizes), window, *tallies), slice(start, end))
             self.jobs.append(job)
             rounds.setdefault(number // self.blocks, []).append(job)
         return list(rounds.values())
 
-    def _cells(self, group: Group, collapsed: list[Lookup]) -> list[NDArray[np.int32]]:
-        """The tokens of each combination of blocks. Each run of `blocks` cells has no block in common."""
-        tokens = np.arange(len(group), dtype=np.int32)
+    def _cells(self, size: int, collapsed: list[Lookup]) -> dict[int, NDArray[np.int32]]:
+        """The tokens of each combination of blocks. Each run of `blocks` numbers has no block in common."""
         if self.blocks == 1:
-            return [tokens]
-        thread, *rest = [self.block_of[c.table].take(c.item) for c in collapsed] or [tokens % self.blocks]
-        cell = thread + sum((b - thread) % self.blocks * self.blocks**n for n, b in enumerate(rest, 1))
-        return np.split(counting_order(cell), np.cumsum(np.bincount(cell))[:-1])
+            return {0: np.arange(size, dtype=np.int32)}
+        blocks = [gather(self.block_of[lookup.table], lookup.item) for lookup in collapsed]
+        thread, *rest = blocks or [np.arange(size, dtype=np.int32) % self.blocks]
+        return _split(
+            thread + sum((b - thread) % self.blocks * self.blocks**n for n, b in enumerate(rest, 1))
+        )
 
-    def _tiled(self, group: Group, tokens: NDArray[np.int32]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
-        """Order tokens for the cache, and return where each tile ends.
-
-        A tile is a few hundred documents, whose rows stay in the cache while their words go by in order.
-        """
-        lookups = [lookup for lookup in group.lookups if lookup.table not in self.shared]
-        lookups.sort(key=lambda lookup: self.structure.tables[lookup.table].axis == "word")
+    def _tiles(self, tokens: NDArray[np.int32], lookups: list[Lookup]) -> Iterator[NDArray[np.int32]]:
+        """A tile is some hundred documents, whose rows stay in the cache while their words go by in order."""
         if len(lookups) < 2:
-            return tokens, np.array([len(tokens)])
-        tile = lookups[0].item.take(tokens) // max(MIN_TILE, TOPICS_PER_TILE * self.blocks // self.width)
-        tokens, ends = tokens.take(counting_order(tile)), np.cumsum(np.bincount(tile))
-        for part in np.split(tokens, ends[:-1]):
-            if len(part):
-                part[:] = part.take(counting_order(lookups[-1].item.take(part)))
-        return tokens, ends
+            yield tokens
+            return
+        documents = max(MIN_TILE, TOPICS_PER_TILE * self.blocks // self.width)
+        for members in _split(gather(lookups[0].item, tokens) // documents).values():
+            tile = gather(tokens, members)
+            yield gather(tile, counting_order(gather(lookups[-1].item, tile)))
 
     def _tallies(self, group: Group, token: int, thread: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         """The tallies of the task that holds `token`, and their powers."""
@@ -123,9 +122,18 @@ class Plan:
 
     def in_model_order(self, topics: NDArray) -> NDArray:
         """Reorder the last axis from the plan's order to the model's."""
-        reordered = np.empty_like(topics)
-        reordered[..., self.order] = topics
-        return reordered
+        if topics.shape[-1] != len(self.order):
+            raise ValueError("These topics belong to another corpus or model.")
+        if topics.ndim > 1:
+            return np.array([self.in_model_order(each) for each in topics])
+        return scatter(topics, self.order)
+
+
+def _split(keys: NDArray[np.int32]) -> dict[int, NDArray[np.int32]]:
+    """The positions at which each key stands."""
+    order = counting_order(keys)
+    ends = np.searchsorted(gather(keys, order), np.arange(1, keys.max() + 1, dtype=keys.dtype))
+    return {key: members for key, members in enumerate(np.split(order, ends)) if len(members)}
 
 
 def stack(sizes: dict[str, int]) -> dict[str, slice]:

@@ -1,7 +1,7 @@
 """Free a young chain from a trap that moves of single tokens cannot leave.
 
 In the trap two topics share one theme, while a third covers two. The cure merges the twins and cuts the
-third in half. It is tried at a few early sweeps and never again, so the limit of the chain is unchanged.
+third in half. It is tried at a few early sweeps of the warm-up, and never between draws.
 """
 
 from collections.abc import Callable
@@ -67,7 +67,10 @@ def merge_and_split(
         counts = csr_array((np.ones(both.sum()), (document[both], word[both])), shape)
         document_side, word_side, gain = _cut(counts, rng)
         if gain > CLEAN_CUT and gain * both.sum() > most:
-            most, moved = gain * both.sum(), members[np.where(word >= 0, word_side[word], document_side[document])]
+            most, moved = (
+                gain * both.sum(),
+                members[np.where(word >= 0, word_side[word], document_side[document])],
+            )
     if moved is None:
         return None
     topics[moved] = freed

@@ -119,6 +119,21 @@ def store(_: Any, pointer: Any, start: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def prefetch(_: Any, pointer: Any, start: Any) -> Any:
+    """Start to bring `pointer[start : start + WIDTH]` into the cache."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> None:
+        first = builder.bitcast(builder.gep(args[0], [args[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [first.type, INT, INT, INT])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        to_read, to_keep, as_data = INT(0), INT(3), INT(1)
+        for offset in range(0, WIDTH * pointer.dtype.bitwidth // 8, CACHE_LINE):
+            builder.call(hint, [builder.gep(first, [LONG(offset)]), to_read, to_keep, as_data])
+
+    return types.void(pointer, types.intp), emit
+
+
+@intrinsic
 def splat(_: Any, value: Any) -> Any:
     """`value` in every lane, as a float."""
     return FLOATS(types.float32), lambda _, builder, signature, args: _splat(builder, args[0], WIDTH)

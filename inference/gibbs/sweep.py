@@ -24,6 +24,7 @@ from citezoo.inference.gibbs.simd import (
     floats,
     load,
     lowest_bit,
+    prefetch,
     row,
     splat,
     store,
@@ -103,10 +104,17 @@ def _tally_outside(weights: Weights, task: Task, topics: Any, size: int, inside:
 
 
 @inlined
-def _accumulate(weights: Weights, rows: Any, slots: int, factor: Any, running: Any) -> None:
+def _accumulate(weights: Weights, task: Task, token: int, slots: int, factor: Any, running: Any) -> None:
     """Set `running` to the lane-by-lane running sums of a token's unnormalised proposal."""
-    sums = splat(0)
+    rows, sums = row(task.rows, token), splat(0)
+    # The next document's row is in the second-level cache. A coming word's may be in main memory.
+    soon = later = factor
+    if slots and token + MAX_BATCH < len(task.rows):
+        soon = row(weights.values, rows[slots])
+        later = row(weights.values, rows[slots * MAX_BATCH + slots - 1])
     for start in range(0, weights.values.shape[1], WIDTH):
+        prefetch(soon, start)
+        prefetch(later, start)
         product = load(factor, start)
         for slot in range(slots):
             product = product * load(row(weights.values, rows[slot]), start)
@@ -165,7 +173,7 @@ def _sweep(arguments: Any, slots: int, collapsed: int, tallies: int) -> None:
             for token in range(size):
                 _count(weights, row(task.rows, first + token), collapsed, int64(current[token]), -1)
             for token in range(size):
-                _accumulate(weights, row(task.rows, first + token), slots, factor, row(reals, token))
+                _accumulate(weights, task, first + token, slots, factor, row(reals, token))
             for token in range(size):
                 seed, uniform, tests[token] = _uniforms(seed)
                 lanes = draw(load(row(reals, token), last), uniform)
@@ -189,11 +197,13 @@ def sweep(weights: Weights, task: Task, topics: NDArray, scale: NDArray, seed: i
     """Redraw `topics` in place. `scale` multiplies every token's conditional."""
     arguments = weights, task, topics, scale, uint64(seed), scratch
     shape = task.rows.shape[1], task.collapsed, len(task.tallies)
-    # The same loop each time. Constant sizes let LLVM unroll it for words, pool tokens and contexts.
+    # The same loop each time. Constant sizes let LLVM unroll it for the common kinds of token.
     if shape == (2, 2, 1):
         _sweep(arguments, int64(2), int64(2), int64(1))
     elif shape == (2, 2, 3):
         _sweep(arguments, int64(2), int64(2), int64(3))
+    elif shape == (2, 1, 0):
+        _sweep(arguments, int64(2), int64(1), int64(0))
     elif shape == (3, 3, 2):
         _sweep(arguments, int64(3), int64(3), int64(2))
     else:
