@@ -27,6 +27,9 @@ if TYPE_CHECKING:
     import xarray as xr
 
     from citezoo.evaluation import Diagnosis
+    from citezoo.evaluation.ldavis import PreparedTopics
+    from citezoo.evaluation.plots.gallery import Gallery
+    from citezoo.evaluation.report import Report
     from citezoo.prediction import Ranker
     from citezoo.prediction.asking import Queries
     from citezoo.prediction.recommender import Recommender
@@ -88,6 +91,28 @@ class Fit:
 
         return diagnose(self.posterior)
 
+    def report(self, path: StrPath | None = None) -> Report:
+        """The diagnosis, the topics and predictive checks as one page, which is written to `path` if given."""
+        from citezoo.evaluation.report import report
+
+        page = report(self.posterior)
+        if path is not None:
+            page.save(path)
+        return page
+
+    @cached_property
+    def plot(self) -> Gallery:
+        """The plots, such as `fit.plot.progress()` and `fit.plot.citation_graph()`. Print it for the list."""
+        from citezoo.evaluation.plots.gallery import Gallery
+
+        return Gallery(self.posterior)
+
+    def to_pyldavis(self, **options: Any) -> PreparedTopics:
+        """The topics for `pyLDAvis.display` or `save_html`. The options are those of `pyLDAvis.prepare`."""
+        from citezoo.evaluation.ldavis import to_pyldavis
+
+        return to_pyldavis(self.posterior, **options)
+
     def topics(self, words: int = 8) -> pd.DataFrame:
         """A topic a row: its share of the tokens, the share of the chains that found it, and its top words."""
         from citezoo.evaluation.topics import overview
@@ -117,6 +142,12 @@ class Fit:
         from citezoo.evaluation.topics import table
 
         return table(self.posterior, name)
+
+    def learned(self, name: str) -> float | pd.Series | pd.DataFrame:
+        """The mean of what a prior samples, such as "doc_topics_concentration" or "doc_topics_correlation"."""
+        from citezoo.evaluation.learned import learned
+
+        return learned(self.posterior, name)
 
     def mixtures(self) -> pd.DataFrame:
         """Each document's share of each topic."""
@@ -222,10 +253,13 @@ class Fit:
     def _headline(self) -> str:
         run = self.run
         warmed = run.sweeps if run.warmup is None else min(run.sweeps, run.warmup)
+        work = f"{run.schedule.chains} × {run.draws:,} draws after {warmed:,} sweeps of warm-up"
+        if run.schema.method != "mcmc":
+            converged = sum(any(record.stats.get("converged", ())) for record in run.records)
+            work = f"a {run.schema.method} estimate, {converged} of {run.schedule.chains} starts converged"
         return (
-            f"Fit of {self.model} to {len(self.corpus):,} documents by {self.engine}: {run.schema.topics:,} topics, "
-            f"{run.schedule.chains} × {run.draws:,} draws after {warmed:,} sweeps of warm-up"
-            + ("" if self.finished else " (interrupted)")
+            f"Fit of {self.model} to {len(self.corpus):,} documents by {self.engine}: "
+            f"{run.schema.topics:,} topics, {work}" + ("" if self.finished else " (interrupted)")
         )
 
 

@@ -31,6 +31,7 @@ def to_idata(posterior: Posterior) -> xr.DataTree:
     }
     names = {axis: posterior.item_names(table) for table, axis in schema.axes.items()}
     names |= {schema.dims[probe][0]: element_names(posterior, probe) for probe in schema.probes}
+    names |= schema.coordinates
     datasets = {group: _labelled(xr.Dataset(variables), names) for group, variables in groups.items()}
     if records := posterior.warmup_lp.shape[1]:
         warmup = xr.Dataset({"lp": (SAMPLE, posterior.warmup_lp)})

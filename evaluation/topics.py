@@ -49,6 +49,12 @@ def topic_citations(posterior: Posterior) -> pd.DataFrame:
     return flows.rename_axis(index="citing topic", columns="cited topic")
 
 
+def neighbours(flows: pd.DataFrame, n: int = 5) -> pd.DataFrame:
+    """The topics that take the largest shares of each row of `topic_citations`, by topic and rank."""
+    shares = flows.to_numpy().T / np.maximum(flows.sum(axis=1).to_numpy(), np.finfo(np.float32).tiny)
+    return _top(shares, n, "share").rename(columns={"item": "other"})
+
+
 def top_documents(posterior: Posterior, n: int = 5) -> pd.DataFrame:
     has_text = np.flatnonzero(posterior.corpus.lengths)
     return _describe(posterior, _top(posterior.table(DOC_TOPICS), n, "share", has_text))

@@ -1,15 +1,21 @@
 """What a run's arrays mean, as plain data. It lets a saved fit open without its model."""
 
 from dataclasses import dataclass, field
+from math import prod
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from citezoo.inference.engine import Dims, Engine, Method
+from citezoo.inference.footprints import Footprint, take_footprints
 from citezoo.inference.parts.reading import describe
 from citezoo.inference.probes import Probe, choose_probes, summary_dims
 from citezoo.inference.structure import DOC_TOPICS, TOPIC_WORDS, Structure
+from citezoo.models.priors import as_prior
+
+# Of a larger matrix, such as the covariance of many topics, only the mean is kept.
+LARGEST_DRAWN = 2_500
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,10 @@ class Schema:
     """The axes of each quantity of which only the mean is kept."""
     parts: dict[str, dict[str, Any]] = field(default_factory=dict)
     """What the model's "sources", "paths" and "pairs" read, if it has any."""
+    coordinates: dict[str, list[str]] = field(default_factory=dict)
+    """The labels that priors give their own axes, such as the names of covariates."""
+    footprints: dict[str, Footprint] = field(default_factory=dict)
+    """What the predictive checks compare with, for each table of words or links."""
 
     @property
     def signature(self) -> str:
@@ -49,12 +59,14 @@ class Schema:
     def of(cls, engine: Engine) -> Self:
         structure = engine.structure
         probes, parts = choose_probes(structure), describe(structure)
+        coordinates = _coordinates(structure)
+        large = {name: dims for name, dims in engine.dims.items() if _is_large(dims, structure, coordinates)}
         return cls(
             topics=structure.topics,
             tokens=structure.tokens or len(structure.corpus.words if structure.corpus else ()) or 1,
             axes={name: table.axis for name, table in structure.tables.items()},
             mixtures=tuple(name for name, table in structure.tables.items() if table.is_mixture),
-            dims=summary_dims(probes) | engine.dims,
+            dims=summary_dims(probes) | {name: dims for name, dims in engine.dims.items() if name not in large},
             probes=probes,
             # A place in a tree sets each topic apart.
             classes=np.arange(structure.topics) if "paths" in parts else _classes(structure),
@@ -65,8 +77,10 @@ class Schema:
                 else []
             ),
             method=engine.method,
-            means=getattr(engine, "means", {}),
+            means=getattr(engine, "means", {}) | large,
+            coordinates=coordinates,
             parts=parts,
+            footprints=take_footprints(structure),
             doc_site=structure.tables[DOC_TOPICS].site if DOC_TOPICS in structure.tables else DOC_TOPICS,
         )
 
@@ -77,10 +91,21 @@ class Schema:
             n: Probe(a, np.array(rows), b, np.array(items))
             for n, (a, rows, b, items) in plain["probes"].items()
         }
+        plain = plain | {"footprints": {n: Footprint.from_plain(x) for n, x in plain.get("footprints", {}).items()}}
         kinds = {"classes": int, "pinned": bool, "unread_documents": int}
         arrays = {name: np.array(plain[name], kind) for name, kind in kinds.items()}
         dims = {key: {name: tuple(x) for name, x in plain.get(key, {}).items()} for key in ("dims", "means")}
         return cls(**plain | arrays | dims | {"probes": probes, "mixtures": tuple(plain["mixtures"])})
+
+
+def _coordinates(structure: Structure) -> dict[str, list[str]]:
+    declared = (table.infer for table in structure.tables.values() if "layout" in table.infer)
+    return {dim: x for each in declared for dim, x in as_prior(each["prior"]).coordinates(each["layout"]).items()}
+
+
+def _is_large(dims: tuple[str, ...], structure: Structure, coordinates: dict[str, list[str]]) -> bool:
+    sizes = [structure.topics if dim.endswith("topic") else len(coordinates.get(dim, ())) for dim in dims]
+    return len(dims) > 1 and prod(sizes) > LARGEST_DRAWN
 
 
 def _topic_priors(structure: Structure) -> list[NDArray]:

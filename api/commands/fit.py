@@ -1,12 +1,12 @@
 """`citezoo fit` and `citezoo extend`."""
 
 import warnings
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from citezoo.commands.corpus_options import COUNT, LoadCorpus, corpus_options
+from citezoo.commands.report import announce
 
 if TYPE_CHECKING:
     from citezoo.facade import Fit
@@ -26,6 +26,7 @@ report_option = click.option(
     "--model", metavar="NAME", help="See `citezoo models`.  [default: cite-lda, or lda without links]"
 )
 @click.option("--topics", type=COUNT, default=20, show_default=True)
+@click.option("--priors", metavar="FILE", help="A TOML file with a prior for any of the tables.")
 @click.option("--chains", type=COUNT, help="[default: 4]")
 @click.option("--warmup", type=SWEEPS, help="Sweeps before the first draw.  [default: until the drift stops]")
 @click.option("--draws", type=COUNT, help="Draws for each chain.  [default: 500]")
@@ -44,9 +45,12 @@ def fit(load_corpus: LoadCorpus, model: str | None, out: str, report: bool, **se
     After an interruption, the same command resumes.
     """
     from citezoo import facade, fitting
+    from citezoo.models.priors import read_priors
 
     warnings.simplefilter("ignore", facade.InterruptedWarning)
     given = {name: value for name, value in settings.items() if value is not None}
+    if "priors" in given:
+        given["priors"] = read_priors(given["priors"])
     chosen = model and fitting.find_model(model)  # a misspelt name should not wait for the corpus
     corpus = load_corpus()
     result = fitting.fit(chosen or ("cite-lda" if len(corpus.links) else "lda"), corpus, out=out, **given)
@@ -74,7 +78,5 @@ def _show(result: "Fit", folder: str, report: bool, resumer: str) -> None:
         )
         raise click.exceptions.Exit(INTERRUPTED)
     click.echo(result.describe(topics=None))
-    if report:
-        page = Path(folder).expanduser() / "report.html"
-        result.report(page)
-        click.echo(f"\nThe report is {page}")
+    click.echo()
+    announce(result, folder, page=report)
