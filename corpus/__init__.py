@@ -8,4 +8,14 @@ from citezoo.corpus.loading import load
 from citezoo.corpus.query import Query
 from citezoo.corpus.recipe import Recipe
 
-__all__ = ["Contexts", "Corpus", "Document", "Query", "Recipe", "Tokens", "load", "read_documents", "read_draft"]
+__all__ = [
+    "Contexts",
+    "Corpus",
+    "Document",
+    "Query",
+    "Recipe",
+    "Tokens",
+    "load",
+    "read_documents",
+    "read_draft",
+]

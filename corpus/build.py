@@ -92,7 +92,9 @@ def _scan_all(reading: Reading, scanner: Scanner, progress: bool | None) -> tupl
                 marked = [piece for piece in pieces if not isinstance(piece, str)]
                 document = replace(document, text=None, pieces=marked)
             scans.append(scanner.scan(document))
-            documents[document.id] = replace(document, text=None, pieces=None, reference_list=None, where=where)
+            documents[document.id] = replace(
+                document, text=None, pieces=None, reference_list=None, where=where
+            )
     return list(documents.values()), scans
 
 

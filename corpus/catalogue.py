@@ -41,7 +41,11 @@ class Catalogue:
             yield Reference((written,), title=written)
         elif (parts := self._listed_ids(written)) is not None:
             yield from (Reference((part,)) for part in parts)
-        elif (short := AUTHOR_YEAR.fullmatch(written)) and len(written.split()) <= 7 and not self._titles_within(written):
+        elif (
+            (short := AUTHOR_YEAR.fullmatch(written))
+            and len(written.split()) <= 7
+            and not self._titles_within(written)
+        ):
             yield Reference((written,), author=COAUTHORS.split(short[1])[0], year=int(short[2]))
         else:
             yield parse_reference(written) if " " in written else Reference((written, written.strip("[]{}@")))
@@ -75,7 +79,9 @@ class Catalogue:
 
     def _titles_within(self, written: str) -> list[int]:
         """The rows whose title fills whole clauses of a formatted reference."""
-        found = [title for title in _clause_runs(written) if len(title) >= TITLE_OPENING and title in self._titles]
+        found = [
+            title for title in _clause_runs(written) if len(title) >= TITLE_OPENING and title in self._titles
+        ]
         return self._titles[max(found, key=len)] if found else []
 
     def _by_author(self, reference: Reference) -> list[int]:

@@ -39,12 +39,12 @@ EACH_YEAR = re.compile(r"(\d+)? ?([a-h]?)")
 ACCENT = r"[´¨˜ˆˇ¸`˘˚˝~\"] ?"
 NAME = (
     r"(?:\b(?:[Vv]an|[Vv]on|[Dd]e[rnl]?|[Dd][iua]|[Ll][ea]|ten|ter|[dl]['’]) ?){0,2}"
-    rf"(?<![\p{{L}}])\p{{Lu}}(?:[\p{{L}}\p{{M}}]|{ACCENT}|['’](?=\p{{Lu}})|- ?(?=\p{{L}})){{1,30}}"
+    rf"(?<![\p{{L}}])\p{{Lu}}(?:[\p{{L}}\p{{M}}]|{ACCENT}|['’](?=\p{{Lu}})|-\s?(?=\p{{L}})){{1,30}}"
 )
 # Matched backwards from the year.
 AUTHORS = regex.compile(
-    rf"(?r)(?:(?:(?P<name>{NAME}),\s){{0,4}}(?P<name>{NAME}),?\s?(?:\band\b|&)\s?)?(?P<name>{NAME})"
-    r"(?P<et_al>,?\s?(?:et\.?\s?\.?a[l1I]l?\b|et\.|and\s(?:colleagues|others))\s?\.?)?(?:['’]s?)?"
+    rf"(?r)(?:(?:(?P<name>{NAME}),\s){{0,4}}(?P<name>{NAME}),?\s{{0,2}}(?:\band\b|&)\s{{0,2}})?(?P<name>{NAME})"
+    r"(?P<et_al>,?\s{0,2}(?:[ec][tl]\.?\s{0,2}\.?a[l1Iit]l?\b|et\.|and\s(?:colleagues|others))\s?\.?)?(?:['’]s?)?"
     r"(?P<gap>[\s,.]{0,3}(?P<open>[(\[]\s?)?['’]?)"
 )
 CLOSES = re.compile(r"\s?(?:[)\];]|[,:][^()\[\]]{0,80}[)\];(])")
@@ -59,17 +59,28 @@ LONGEST_RANGE = 50
 REACH = 120
 
 
+class Finder:
+    """Finds the citations of one document, whose reference list says what "[3]" and "2003a" stand for."""
+
+    def __init__(self, reference_list: str) -> None:
+        self.numbered = {number: fold(entry) for number, entry in numbered_entries(reference_list).items()}
+        self.lettered = _lettered_entries(reference_list)
+
+    def spans(self, text: str) -> list[Span]:
+        """The start, the stop and the cues of each citation, in reading order."""
+        numbers = _numbers(text, self.numbered) if self.numbered else ()
+        return sorted([*_author_years(text, self.lettered), *numbers], key=lambda span: span[0])
+
+
 def split_citations(pieces: Iterable[Piece], reference_list: str) -> Iterator[Piece | Cue]:
     """Yield the pieces with cues in place of the citations in their prose."""
-    entries = {number: fold(entry) for number, entry in numbered_entries(reference_list).items()}
-    lettered = _lettered_entries(reference_list)
+    finder = Finder(reference_list)
     for piece in pieces:
         if not isinstance(piece, str):
             yield piece
             continue
         done = 0
-        spans = [*_author_years(piece, lettered), *(_numbers(piece, entries) if entries else ())]
-        for start, stop, cues in sorted(spans, key=lambda span: span[0]):
+        for start, stop, cues in finder.spans(piece):
             yield piece[done:start]
             yield from cues
             done = max(done, stop)

@@ -14,7 +14,7 @@ HEADING = re.compile(
 OWN_LINE = re.compile(r"[\s#*_=\dIVX.]*")
 LINE_END = re.compile(r"[ \t:*_#=.]*\r?\n")
 FIRST_ENTRY = re.compile(r"[\s:.*_#=-]*(?:[\[(]? ?1 ?[\]).]|\[|[^\W\d_a-z]|(?:van|von|de) )")
-FIRST_NUMBER = re.compile(r"[\s:]*\[1\]")
+FIRST_NUMBER = re.compile(r"[\s:]*\[ ?1 ?\]")
 FIRST_AUTHOR = re.compile(r"[\s:.]*(?:1\. )?[A-Z][\w'-]*(?:,? [A-Z]\.|\.? [A-Z][\w'-]+[.,] |,? \(?[12]\d{3})")
 SENTENCE_END = re.compile(r"[.!?\])\n]\s*$")
 YEAR = re.compile(r"(?:19|20)\d\d(?!\d)")
@@ -24,12 +24,14 @@ ENTRY_SIGN = re.compile(
 VENUE = re.compile(r"Proc(?:eedings|\.)|pp\. ?\d|[Pp]ages \d|Press\b|Journal\b|[Tt]hesis\b|\d\(\d+\)[:,]")
 APPENDIX = re.compile(r"(?:^|\. )(?:[A-Z]\.? )?(?:Appendi|APPENDI)", re.MULTILINE)
 NUMBERINGS = [re.compile(r"\[ ?(\d{1,3}) ?\]"), re.compile(r"(?<!\S)\(?(\d{1,3})[.)]\s")]
+BROKEN_WORD = re.compile(r"-(?<=[a-z]-) ?\r?\n(?=[a-z])")
 LONGEST_GAP = 1500  # Characters without a year, after which a list has ended.
 LONGEST_ENTRY = 400
 
 
 def cut_reference_list(text: str) -> tuple[str, str]:
     """Return the text without its reference list, and the list. What follows the list is kept."""
+    text = _mended(text)
     start = _heading_start(text)
     if start is None:
         start = _headless_start(text)
@@ -37,6 +39,11 @@ def cut_reference_list(text: str) -> tuple[str, str]:
         return text, ""
     stop = _end_of_list(text, start)
     return text[:start] + "\n" + text[stop:], text[start:stop]
+
+
+def _mended(text: str) -> str:
+    """Undo what a conversion from PDF leaves: words that a line's end broke, and escaped brackets."""
+    return BROKEN_WORD.sub("", text).replace("\\[", "[").replace("\\]", "]")
 
 
 def cut_marked_list(pieces: list[Piece]) -> tuple[list[Piece], list[Piece]]:
@@ -74,7 +81,8 @@ def _heads_a_list(heading: re.Match[str]) -> bool:
     has_year = YEAR.search(following, 0, 300)
     if FIRST_NUMBER.match(following) and (alone or has_year or text[start - 2 : start] == ". "):
         return True
-    if is_plural and has_year and FIRST_AUTHOR.match(following) and SENTENCE_END.search(line_start or '.'):
+    opens_sentence = is_plural and SENTENCE_END.search(line_start or ".")
+    if opens_sentence and has_year and (FIRST_AUTHOR.match(following) or 4 * start > 3 * len(text)):
         return True
     if alone:  # A table of contents has the heading too, but early and with no entries after it.
         return bool(has_year or 2 * start > len(text) or following.lstrip()[:1] in "[1")

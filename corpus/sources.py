@@ -32,7 +32,11 @@ MAX_FILES = 2_000_000
 
 TAR = (".tar", ".tgz", ".tar.gz", ".tar.xz", ".txz", ".tar.bz2")
 DECOMPRESS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
-BYTE_ORDER_MARKS = [(codecs.BOM_UTF8, "utf-8-sig"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16")]
+BYTE_ORDER_MARKS = [
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+]
 DAMAGE = (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, lzma.LZMAError, zlib.error, EOFError)
 
 
@@ -82,7 +86,9 @@ class File:
             text = _decoding(stream, encoding)
             for number, line in enumerate(iter(partial(text.readline, MAX_DOCUMENT + 1), ""), 1):
                 if len(line) > MAX_DOCUMENT:
-                    raise ValueError(f"{self.where}, line {number}: a line may have at most {MAX_DOCUMENT >> 20} MiB")
+                    raise ValueError(
+                        f"{self.where}, line {number}: a line may have at most {MAX_DOCUMENT >> 20} MiB"
+                    )
                 _check_decoded(line, self.where, number, encoding)
                 yield line
 

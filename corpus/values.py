@@ -129,7 +129,9 @@ def authors(value: Any) -> tuple[str, ...]:
 def _at_commas(run: str) -> list[str]:
     parts = [part.strip() for part in run.split(",")]
     # "Van Durme, Benjamin D." has two words on each side too.
-    is_inverted = len(parts) == 2 and (PARTICLE.match(run) or re.search(r" [A-Z]\.?$|^[A-Z]\. ?[A-Z]\.$", parts[1]))
+    is_inverted = len(parts) == 2 and (
+        PARTICLE.match(run) or re.search(r" [A-Z]\.?$|^[A-Z]\. ?[A-Z]\.$", parts[1])
+    )
     return parts if all(" " in part for part in parts) and not is_inverted else AFTER_INITIALS.split(run)
 
 

@@ -11,7 +11,11 @@ from citezoo.commands.corpus_options import LoadCorpus, corpus_options
 @click.command()
 @corpus_options
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
-@click.option("--save", type=click.Path(dir_okay=False, path_type=Path), help="Also save the corpus, which then reopens quickly as a CORPUS.")
+@click.option(
+    "--save",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also save the corpus, which then reopens quickly as a CORPUS.",
+)
 def inspect(load_corpus: LoadCorpus, form: str, save: Path | None) -> None:
     """Count what CORPUS holds, and what was left out and why.
 

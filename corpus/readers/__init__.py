@@ -93,7 +93,9 @@ def choose_format(files: list[File], source: str, asked: str | None) -> tuple[st
     votes = Counter({name: sum(not NOT_DATA.search(file.name) for file in found[name]) for name in found})
     if not votes:
         hint = "; turn PDFs into TEI with GROBID first" * any(file.suffix == ".pdf" for file in files)
-        raise ValueError(f"cannot tell the format of {source}: give format as one of {', '.join(FORMATS)}{hint}")
+        raise ValueError(
+            f"cannot tell the format of {source}: give format as one of {', '.join(FORMATS)}{hint}"
+        )
     (best, most), *others = votes.most_common()
     if others and 2 * others[0][1] >= most:
         raise ValueError(f"{source} holds both {best} and {others[0][0]} files: give a format or one file")

@@ -66,7 +66,9 @@ def _metadata(file: File) -> list[Document]:
 
 
 def _paper(record: dict[str, str]) -> Document:
-    fields: dict[str, Any] = {name: html.unescape(value.strip().removesuffix("}")) for name, value in record.items()}
+    fields: dict[str, Any] = {
+        name: html.unescape(value.strip().removesuffix("}")) for name, value in record.items()
+    }
     return Document(authors=fields.pop("author", "").split(";"), **fields)
 
 

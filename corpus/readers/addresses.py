@@ -10,7 +10,9 @@ from citezoo.corpus.document import Reference
 
 PAGE_SUFFIX = re.compile(r"\.(?:[xs]?html?|md|markdown|rst|txt|tex)$", re.IGNORECASE)
 INDEX = re.compile(r"(?:/(?:_?index|readme))?/*$")
-ATTACHMENT = re.compile(r"\.(?:gif|jpe?g|png|svg|pdf|ps|dvi|gz|z|zip|tar|tgz|mpe?g|mp4|mov|au|wav)$", re.IGNORECASE)
+ATTACHMENT = re.compile(
+    r"\.(?:gif|jpe?g|png|svg|pdf|ps|dvi|gz|z|zip|tar|tgz|mpe?g|mp4|mov|au|wav)$", re.IGNORECASE
+)
 WEB = ("http", "https", "ftp", "file")
 
 

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, product
 from pathlib import Path
 from typing import Any
 
@@ -112,9 +112,8 @@ def _lacks_header(table: Table) -> bool:
 
 def _pairs(citing: Any, cited: Any, where: str) -> Iterator[tuple[str, str]]:
     try:
-        source, targets = values.identifier(citing), values.items(cited)
+        sources, targets = values.items(citing), values.items(cited)
     except ValueError as error:
         raise ValueError(f"{where}: an id {error}") from None
-    if source is None:
-        raise ValueError(f"{where}: the citing id is missing")
-    return ((source, target) for target in targets)
+    # A link with no citing end is counted as dangling.
+    return product(sources or ("",), targets)

@@ -14,7 +14,23 @@ MAX_DEPTH = 5000
 HTTP_HEADERS = re.compile(r"\A(?:HTTP/.*\n)?(?:[\w-]+: .*\n(?:[ \t]+\S.*\n)*+){2,}+\r?\n")
 ADDRESS = re.compile(r"\b(?:https?|ftp)://[^\s\])>]+")
 NOT_PROSE = {"script", "style", "template", "svg", "math", "select", "nav", "title"}
-INLINE = {"a", "abbr", "b", "big", "em", "font", "i", "mark", "s", "small", "span", "strong", "tt", "u", "wbr"}
+INLINE = {
+    "a",
+    "abbr",
+    "b",
+    "big",
+    "em",
+    "font",
+    "i",
+    "mark",
+    "s",
+    "small",
+    "span",
+    "strong",
+    "tt",
+    "u",
+    "wbr",
+}
 META_PREFIX = re.compile(r"^(?:citation_|dc\.|dcterms\.|article:)")
 META_FIELDS = {
     "title": "title",
@@ -81,7 +97,9 @@ class _Collector:
         elif tag == "link" and attributes.get("rel") == "canonical":
             self.page.canonical = target
         elif tag == "meta":
-            self._read_meta(attributes.get("name") or attributes.get("property", ""), attributes.get("content"))
+            self._read_meta(
+                attributes.get("name") or attributes.get("property", ""), attributes.get("content")
+            )
         elif tag == "ol":
             self.item = 0
         elif tag == "li" and self.open["ol"] and not self.open["ul"]:

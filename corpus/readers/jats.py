@@ -13,7 +13,17 @@ from citezoo.corpus.references import parse_reference
 from citezoo.corpus.sources import File
 
 INLINE = {"italic", "bold", "sub", "sup", "sc", "underline", "monospace", "named-content", "styled-content"}
-SKIPPED = {"ref-list", "label", "xref", "object-id", "disp-formula", "inline-formula", "math", "tex-math", "uri"}
+SKIPPED = {
+    "ref-list",
+    "label",
+    "xref",
+    "object-id",
+    "disp-formula",
+    "inline-formula",
+    "math",
+    "tex-math",
+    "uri",
+}
 PROSE = "front/article-meta/abstract | body | floats-group | back/app-group"
 DASH = re.compile(r"[\s\])]*[-‐‑‒–—−]+[\s\[(]*")
 RANGE = re.compile(r"\W*(\d{1,4})\s*[-‐‑‒–—−]+\s*(\d{1,4})\W*")
@@ -43,7 +53,9 @@ def _document(article: Element, name: str, where: str) -> Document:
         aliases=[name, *ids.values()],
         doi=ids.get("doi"),
         title=first_text(article, "front//article-title"),
-        authors=[person(each, "given-names") or first_text(each, "collab", "string-name") or "" for each in authors],
+        authors=[
+            person(each, "given-names") or first_text(each, "collab", "string-name") or "" for each in authors
+        ],
         year=min(filter(None, years), default=None),
         venue=first_text(article, "front//journal-title"),
         volume=first_text(article, "front/article-meta/volume"),
@@ -69,7 +81,10 @@ def _ids(element: Element, path: str) -> dict[str, str]:
 
 def _reference(entry: Element) -> Reference:
     addresses = entry.xpath(".//ext-link/@*")
-    ids = [*_ids(entry, ".//pub-id").values(), *filter(None, map(values.doi, [*addresses, text_of(entry, " ")]))]
+    ids = [
+        *_ids(entry, ".//pub-id").values(),
+        *filter(None, map(values.doi, [*addresses, text_of(entry, " ")])),
+    ]
     title, source = first_text(entry, ".//article-title", ".//chapter-title"), first_text(entry, ".//source")
     if not (title or source or entry.find(".//surname") is not None):
         written = parse_reference(first_text(entry, "mixed-citation", "citation", ".") or "")

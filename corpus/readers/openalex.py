@@ -53,4 +53,6 @@ def _within(record: Any, *path: str) -> Any:
 def _abstract(index: Any) -> str:
     """OpenAlex gives each word with its positions. Some tools keep that as a string of JSON."""
     positions = json.loads(index) if isinstance(index, str) else index
-    return " ".join(word for _, word in sorted((at, word) for word in positions for at in positions[word] or ()))
+    return " ".join(
+        word for _, word in sorted((at, word) for word in positions for at in positions[word] or ())
+    )

@@ -59,7 +59,9 @@ def read_page(file: File, address: Address, encoding: str | None, reading: Readi
             parser = import_module(f"citezoo.corpus.readers.{PARSERS[file.suffix]}")
             page = parser.parse(file.read_text(encoding))
         else:
-            return Document(text=file.read_text(encoding), aliases=_aliases(Page(), address), where=file.where)
+            return Document(
+                text=file.read_text(encoding), aliases=_aliases(Page(), address), where=file.where
+            )
         aliases = _aliases(page, address)
         if address.url:
             page.fields |= _crawl_fields(file.name)

@@ -11,7 +11,17 @@ from citezoo.corpus.readers.records import expecting, json_records
 from citezoo.corpus.sources import File
 
 PARSES = ("pdf_parse", "latex_parse", "grobid_parse")
-METADATA = ("paper_id", "title", "authors", "abstract", "year", "venue", "journal", "doi", "mag_field_of_study")
+METADATA = (
+    "paper_id",
+    "title",
+    "authors",
+    "abstract",
+    "year",
+    "venue",
+    "journal",
+    "doi",
+    "mag_field_of_study",
+)
 
 
 def read(files: list[File], encoding: str | None = None) -> Reading:
@@ -68,7 +78,9 @@ def _document(key: str, metadata: dict[str, Any], record: dict[str, Any], where:
             cites=others,
             references=list(references.values()),
             pieces=_pieces(about.get("abstract"), parse, references),
-            reference_list="\n".join(entry.get("raw_text") or entry.get("title") or "" for entry in entries.values()),
+            reference_list="\n".join(
+                entry.get("raw_text") or entry.get("title") or "" for entry in entries.values()
+            ),
             where=where,
         )
 

@@ -13,7 +13,33 @@ from citezoo.corpus.build import Reading
 from citezoo.corpus.document import Document, Piece, Reference
 from citezoo.corpus.readers.rst_prose import without_code
 
-SUBPACKAGES = ["cluster.hierarchy", "cluster.vq", "constants", "differentiate", "fft", "fftpack", "integrate", "interpolate", "io", "linalg", "ndimage", "optimize", "signal", "signal.windows", "sparse", "sparse.csgraph", "sparse.linalg", "spatial", "spatial.distance", "spatial.transform", "special", "stats", "stats.contingency", "stats.mstats", "stats.qmc"]
+SUBPACKAGES = [
+    "cluster.hierarchy",
+    "cluster.vq",
+    "constants",
+    "differentiate",
+    "fft",
+    "fftpack",
+    "integrate",
+    "interpolate",
+    "io",
+    "linalg",
+    "ndimage",
+    "optimize",
+    "signal",
+    "signal.windows",
+    "sparse",
+    "sparse.csgraph",
+    "sparse.linalg",
+    "spatial",
+    "spatial.distance",
+    "spatial.transform",
+    "special",
+    "stats",
+    "stats.contingency",
+    "stats.mstats",
+    "stats.qmc",
+]
 
 SECTION = re.compile(r"^(\w[\w ]*)\n-{3,} *$", re.MULTILINE)
 SKIPPED_SECTIONS = {"References", "Methods", "Attributes"}

@@ -101,7 +101,9 @@ def _delimited(file: File, known: Collection[str], encoding: str | None) -> Call
         rows = list(csv.reader(top, delimiter=delimiter, skipinitialspace=True))
         named = max((_count_known(row, known) for row in rows if len(row) > 1), default=0)
         if delimiter == " ":  # Only an edge list is written so.
-            return named * all(len(_filled(row)) <= 3 for row in rows), all(len(_filled(row)) > 1 for row in rows)
+            return named * all(len(_filled(row)) <= 3 for row in rows), all(
+                len(_filled(row)) > 1 for row in rows
+            )
         return named, 2 * sum(len(row) > 1 for row in rows) > len(rows)
 
     rows = partial(_csv_rows, file, encoding, max(DELIMITERS, key=fit))
@@ -129,7 +131,9 @@ def _uncommented(file: File, encoding: str | None) -> Iterator[str]:
     yield from lines
 
 
-def _csv_rows(file: File, encoding: str | None, delimiter: str, quoting: Any = csv.QUOTE_MINIMAL) -> Iterator[Row]:
+def _csv_rows(
+    file: File, encoding: str | None, delimiter: str, quoting: Any = csv.QUOTE_MINIMAL
+) -> Iterator[Row]:
     lines = _uncommented(file, encoding)
     reader = csv.reader(lines, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
     line = 1

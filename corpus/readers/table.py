@@ -25,7 +25,9 @@ FLOAT_ID = re.compile(r"\d+\.0")
 SAMPLE_ROWS = 1000
 
 
-def read(files: list[File], columns: Columns = None, sheet: str | None = None, encoding: str | None = None) -> Reading:
+def read(
+    files: list[File], columns: Columns = None, sheet: str | None = None, encoding: str | None = None
+) -> Reading:
     found = [table for file in files for table in _tables(file, columns, encoding)]
     if not found:
         raise ValueError(f"{files[0].where} is empty")
@@ -81,7 +83,9 @@ def _named(found: list[Table], sheet: str) -> list[Table]:
 
 def _read(found: list[Table], columns: Columns) -> Reading:
     choices = [_checked(table, columns) for table in found]
-    documents = (each for table, chosen in zip(found, choices, strict=True) for each in _documents(table, chosen))
+    documents = (
+        each for table, chosen in zip(found, choices, strict=True) for each in _documents(table, chosen)
+    )
     notes = {"columns": "\n".join(dict.fromkeys(map(describe, choices)))}
     if export := _export(found[0]):
         notes["format"] = export.__name__.rpartition(".")[2]

@@ -25,7 +25,25 @@ COLUMNS = {
     "volume": "vl volume",
     "page": "bp startpage",
 }
-HEADER = ["UT", "AB", "TI", "AF", "AU", "PY", "EA", "SO", "CR", "DI", "VL", "BP", "DT", "WC", "SC", "DE", "PT"]
+HEADER = [
+    "UT",
+    "AB",
+    "TI",
+    "AF",
+    "AU",
+    "PY",
+    "EA",
+    "SO",
+    "CR",
+    "DI",
+    "VL",
+    "BP",
+    "DT",
+    "WC",
+    "SC",
+    "DE",
+    "PT",
+]
 TAGS = {tag.lower() for tag in HEADER}
 STAND_INS = {"authors": ["AU"], "year": ["EA", "Early Access Date"], "id": ["DI", "TI"]}
 ONE_A_LINE = {"AU", "AF", "CR"}

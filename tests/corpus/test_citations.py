@@ -8,7 +8,9 @@ from citezoo import Document
 from citezoo.corpus.values import authors
 
 LIBRARY = [
-    Document("c", "", "Head-driven statistical models for parsing", ["Collins, Michael"], 1999, doi="10.1000/c"),
+    Document(
+        "c", "", "Head-driven statistical models for parsing", ["Collins, Michael"], 1999, doi="10.1000/c"
+    ),
     Document("o1", "", "Minimum error rate training in translation", ["Och, Franz", "Ney, Hermann"], 2003),
     Document("o2", "", "A systematic comparison of alignment models", ["Och, Franz", "Ney, Hermann"], 2003),
     Document("k", "", "Moses", ["Philipp Koehn", "Hieu Hoang", "Alexandra Birch"], 2007),
@@ -38,6 +40,8 @@ def read(text, cites=("c", "o1", "o2", "k", "m"), **options):
         ("(Collins, 1999)", "@c"),
         ("(Collins 1999, p. 3)", "@c"),
         ("[Collins, 1999]", "@c"),
+        (r"\[Collins 1999\]", "@c"),
+        ("(Col-\nlins, 1999)", "@c"),
         ("Collins's (1999)", "@c"),
         ("(Och and Ney, 2003a; Koehn et al., 2007)", "@o2 @k"),
         ("(Och & Ney, 2003a,b)", "@o1 @o2"),
@@ -58,7 +62,8 @@ def test_an_author_year_citation_is_cut_and_tied_to_its_link(citation, found):
 
 @pytest.mark.parametrize("label", ["\n[{}] ", "\n{}. ", " [{}] "])
 @pytest.mark.parametrize(
-    ("citation", "found"), [("[1]", "@c"), ("[1, 3-4]", "@c @o1 @k"), ("[2–3]", "@o1"), ("[0, 1]", ""), ("[9]", "")]
+    ("citation", "found"),
+    [("[1]", "@c"), ("[1, 3-4]", "@c @o1 @k"), ("[2–3]", "@o1"), ("[0, 1]", ""), ("[9]", "")],
 )
 def test_a_numbered_citation_goes_through_the_reference_list(label, citation, found):
     entries = "".join(label.format(number) + entry for number, entry in enumerate(ENTRIES, 1))
@@ -67,7 +72,8 @@ def test_a_numbered_citation_goes_through_the_reference_list(label, citation, fo
 
 
 @pytest.mark.parametrize(
-    "heading", ["\nREFERENCES\n", "\n7. References\n\n", "\n## Bibliography\n", " References: ", "\r\nWorks Cited\r\n"]
+    "heading",
+    ["\nREFERENCES\n", "\n7. References\n\n", "\n## Bibliography\n", " References: ", "\r\nWorks Cited\r\n"],
 )
 def test_the_reference_list_of_even_a_short_text_is_cut(heading):
     text = f"Trees help parsers.{heading}Collins, M. (1999). Zebra stripes and other long matters. Zoo."
@@ -97,7 +103,13 @@ def test_the_tokens_do_not_tell_which_links_are_known():
 
 @pytest.mark.parametrize(
     ("marker", "found"),
-    [("[@c]", "@c"), ("[@c; @k]", "@c @k"), ("[@c, @k]", "@c @k"), ("[see @c, p. 3]", "@c"), ("[-@{c}]", "@c")],
+    [
+        ("[@c]", "@c"),
+        ("[@c; @k]", "@c @k"),
+        ("[@c, @k]", "@c @k"),
+        ("[see @c, p. 3]", "@c"),
+        ("[-@{c}]", "@c"),
+    ],
 )
 def test_a_pandoc_marker_makes_its_link(marker, found):
     assert marked(read(f"trees {marker} help [me@home]", cites=()), "new") == f"trees {found} help home"
@@ -115,7 +127,10 @@ def test_a_pandoc_marker_makes_its_link(marker, found):
         ("Och F. Minimum error rate training in translation. Journal, 2004.", "o1"),
         ("Och and Ney, 2003", "ambiguous references"),
         ("Collins, M. (1999). Another paper of the same year. Journal.", "dangling links"),
-        ("Collins, M. (1999). Head-driven statistical models for parsing. doi:10.1000/other", "dangling links"),
+        (
+            "Collins, M. (1999). Head-driven statistical models for parsing. doi:10.1000/other",
+            "dangling links",
+        ),
         ("Zed, Z. (2020). Minimum error rate training in translation: a survey.", "dangling links"),
         ("Zed, Z. (2001). Introduction. A Book.", "dangling links"),
     ],

@@ -59,7 +59,10 @@ def test_the_arrays_cannot_be_changed_afterwards(corpus):
 
 
 @settings(max_examples=60, deadline=None, derandomize=True, database=None)
-@given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 2), st.integers(0, 8)), max_size=6), st.integers(0, 9))
+@given(
+    st.lists(st.tuples(st.integers(0, 2), st.integers(0, 2), st.integers(0, 8)), max_size=6),
+    st.integers(0, 9),
+)
 def test_a_token_goes_to_a_citation_at_the_nearest_spot(mentions, radius):
     tokens = [[f"{row} {at}" for at in range(8)] for row in range(3)]
     corpus = Corpus.from_tokens(tokens, mentions=mentions).with_radius(radius)
@@ -71,7 +74,9 @@ def test_a_token_goes_to_a_citation_at_the_nearest_spot(mentions, radius):
         allowed = {to for away, spot, to in near if (away, spot) == min(near)[:2] and away < radius}
         assert cited.get(word) in (allowed or {None})
     with_context = set(zip(contexts.near.document.tolist(), contexts.cited.tolist(), strict=True))
-    assert set(map(tuple, contexts.bare_links.tolist())) == set(map(tuple, corpus.links.tolist())) - with_context
+    assert (
+        set(map(tuple, contexts.bare_links.tolist())) == set(map(tuple, corpus.links.tolist())) - with_context
+    )
 
 
 def test_citations_at_one_spot_share_its_tokens_evenly():
@@ -144,7 +149,9 @@ def test_empty_and_garbled_texts_keep_their_rows_and_links():
     assert summary["left_out"] == {"garbled_texts": 1}
 
 
-@pytest.mark.parametrize("options", [{"min_documents": 0}, {"max_share": 2}, {"stop_words": "dutch"}, {"stemm": 1}])
+@pytest.mark.parametrize(
+    "options", [{"min_documents": 0}, {"max_share": 2}, {"stop_words": "dutch"}, {"stemm": 1}]
+)
 def test_a_wrong_option_is_named(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         citezoo.load({"a": "apple"}, **options)

@@ -81,7 +81,9 @@ def test_the_aan_layout(write, tmp_path):
     write("release/acl-metadata.txt", "\n".join(records).encode("latin-1"))
     write("release/acl.txt", "P2 ==> P1\nP2 ==> P2\nP3 ==> P1\nP2 ==> P9\n")
     write("papers_text/P1.txt", prose)
-    write("papers_text/P2.txt", f"{prose} Heads help (Müller, 1999) too.\nReferences\nA. Müller. 1999. Zebra.")
+    write(
+        "papers_text/P2.txt", f"{prose} Heads help (Müller, 1999) too.\nReferences\nA. Müller. 1999. Zebra."
+    )
     write("papers_text/P3.txt", "Page 1")
     corpus = citezoo.load(tmp_path)
     assert (corpus.ids, corpus.titles[0]) == (("P1", "P2"), "Café number P1")
@@ -118,7 +120,11 @@ def test_a_set_of_jats_articles_in_one_file(samples, write):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.jsonl", '{"id": 1, "text": "x"}\n\n{"id": "1", "text": "y"}', r"line 3: duplicate id '1'.*line 1"),
+        (
+            "a.jsonl",
+            '{"id": 1, "text": "x"}\n\n{"id": "1", "text": "y"}',
+            r"line 3: duplicate id '1'.*line 1",
+        ),
         ("a.jsonl", '{"id": 1, "text": "x"}\n{"id": 2, "text": "y', "line 2: broken JSON"),
         ("a.jsonl", '{"text": "x"}', "line 1: the id is missing"),
         ("a.jsonl", '{"id": 1, "prose": "x"}', "line 1: the text is missing.*prose"),

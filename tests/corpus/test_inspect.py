@@ -20,8 +20,25 @@ def test_inspect_accounts_for_everything(samples):
 
 def test_the_reading_options_reach_the_reader(write, tmp_path):
     table = write("t.dat", "Nr;Inhalt\n1;das Café running\n2;runs\n".encode("cp1252"))
-    options = ["--corpus-format", "table", "--encoding", "cp1252", "--column", "id=Nr", "--column", "text=Inhalt"]
-    options += ["--links", write("e.csv", "2,1"), "--stop-words", write("stop", "das"), "--stem", "--radius", 4]
+    options = [
+        "--corpus-format",
+        "table",
+        "--encoding",
+        "cp1252",
+        "--column",
+        "id=Nr",
+        "--column",
+        "text=Inhalt",
+    ]
+    options += [
+        "--links",
+        write("e.csv", "2,1"),
+        "--stop-words",
+        write("stop", "das"),
+        "--stem",
+        "--radius",
+        4,
+    ]
     first = inspect(table, *options, "--format", "json", "--save", tmp_path / "saved").stdout
     assert {"tokens": 3, "words": 2, "links": 1, "radius": 4}.items() <= json.loads(first).items()
     assert inspect(tmp_path / "saved", "--format", "json").stdout == first
@@ -33,7 +50,9 @@ def test_saving_never_overwrites_another_kind_of_file(write):
     assert path.read_text() == "id,text\n1,apple\n"
 
 
-@pytest.mark.parametrize(("name", "message"), [("t.csv", "line 3: duplicate id"), ("gone.csv", "neither a file")])
+@pytest.mark.parametrize(
+    ("name", "message"), [("t.csv", "line 3: duplicate id"), ("gone.csv", "neither a file")]
+)
 def test_a_mistake_is_one_line(write, tmp_path, name, message):
     write("t.csv", "id,text\n1,apple\n1,pear\n")
     result = inspect(tmp_path / name)

@@ -86,7 +86,9 @@ def test_too_many_files_are_refused(samples, monkeypatch):
         citezoo.load(samples / "html")
 
 
-@pytest.mark.parametrize(("kind", "suffix"), [("zip", "zip"), ("gztar", "tgz"), ("xztar", "txz"), ("bztar", "tar.bz2")])
+@pytest.mark.parametrize(
+    ("kind", "suffix"), [("zip", "zip"), ("gztar", "tgz"), ("xztar", "txz"), ("bztar", "tar.bz2")]
+)
 def test_a_cut_off_archive_is_refused(samples, tmp_path, write, kind, suffix):
     content = Path(shutil.make_archive(tmp_path / "whole", kind, samples / "tei")).read_bytes()
     with pytest.raises(ValueError, match="damaged or incomplete"):

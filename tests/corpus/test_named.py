@@ -50,7 +50,11 @@ def test_a_named_corpus_is_downloaded_once(answers, archive):
 
 @pytest.mark.parametrize("fault", ["missing", "cut off", "login page"])
 def test_a_failed_download_leaves_nothing_and_is_tried_again(answers, archive, fault):
-    faults = {"missing": (404, b"", 0), "cut off": (200, archive[:50], 500), "login page": (200, b"<html>", 6)}
+    faults = {
+        "missing": (404, b"", 0),
+        "cut off": (200, archive[:50], 500),
+        "login page": (200, b"<html>", 6),
+    }
     answers += [faults[fault], (200, archive, len(archive))]
     with pytest.raises(OSError, match="could not download"):
         citezoo.load("cora")

@@ -28,7 +28,10 @@ import citezoo
     ],
 )
 def test_where_a_link_leads(write, tmp_path, target, cited):
-    write("top.html", '<link rel=canonical href="https://example.org/top"><meta name=dc.doi content=10.1000/top>')
+    write(
+        "top.html",
+        '<link rel=canonical href="https://example.org/top"><meta name=dc.doi content=10.1000/top>',
+    )
     for name in ("index", "sub/index", "sub/two words"):
         write(f"{name}.html", "apple")
     write("sub/page.html", f'before <a href="{target}">anchor</a> pear')
@@ -69,7 +72,10 @@ def test_html_in_any_encoding(write, content, word):
 
 def test_a_crawl_in_the_layout_of_webkb(write, tmp_path):
     headers = "Date: Tue, 26 Nov 1996 19:11:22 GMT\r\nContent-type: text/html\r\n\r\n"
-    write("course/texas/http_^^a.edu^cs1^", headers + '<base href="http://b.edu/~x/y.html"><a href=".">tutor</a>')
+    write(
+        "course/texas/http_^^a.edu^cs1^",
+        headers + '<base href="http://b.edu/~x/y.html"><a href=".">tutor</a>',
+    )
     write("faculty/misc/http_^^b.edu^~x^index.html", headers + '<a href="http://A.edu:80/cs1">lessons</a>')
     write("other/misc/http_^^a.edu^cs1^", headers + "copy")
     corpus = citezoo.load(tmp_path)
@@ -79,7 +85,9 @@ def test_a_crawl_in_the_layout_of_webkb(write, tmp_path):
 
 
 def test_markdown_with_front_matter_markers_and_a_reference_list(write, tmp_path):
-    write("notes/a.md", "---\nid: 007\ntitle: Heads\nauthor: [{name: Ann Abel}]\ndate: 1999-05-01\n---\ntrees")
+    write(
+        "notes/a.md", "---\nid: 007\ntitle: Heads\nauthor: [{name: Ann Abel}]\ndate: 1999-05-01\n---\ntrees"
+    )
     write("b.md", "# Tuning weights for machine translation")
     write("c.txt", "plain [@007] text")
     write(
@@ -101,7 +109,9 @@ def test_pages_that_differ_only_in_suffix_keep_it(write, tmp_path):
 
 def test_sphinx_directives_hold_prose_and_links(write, tmp_path):
     write("sub/b.rst", "Pears\n=====\n\nBack to home_.\n\n.. _home: ../index.html\n")
-    write("index.rst", "Fruit\n=====\n\n.. seealso::\n\n   Plums :math:`hidden`\n\n.. toctree::\n\n   sub/b\n")
+    write(
+        "index.rst", "Fruit\n=====\n\n.. seealso::\n\n   Plums :math:`hidden`\n\n.. toctree::\n\n   sub/b\n"
+    )
     corpus = citezoo.load(tmp_path)
     assert marked(corpus, "index") == "fruit plums @sub/b"
     assert marked(corpus, "sub/b") == "pears back @index home"
@@ -112,7 +122,8 @@ def test_latex_keeps_only_prose(write, tmp_path):
     write(
         "b.tex",
         r"\usepackage{hidden}\title{Fruit \emph{pies}}\begin{document}\section{Na\"{i}ve} % hidden"
-        "\n" r"$hidden$ 5\% pears~\citep[p.~3]{a, gone} plums\label{hidden}\end{document}",
+        "\n"
+        r"$hidden$ 5\% pears~\citep[p.~3]{a, gone} plums\label{hidden}\end{document}",
     )
     assert marked(citezoo.load(tmp_path), "b") == "fruit pies naive pears @a plums"
 

@@ -4,7 +4,7 @@ import citezoo
 from citezoo import Document
 from citezoo.corpus import read_documents, read_draft
 
-TEI = '<TEI><teiHeader/><text><body><p>Trees [@a] unseen help [@?] ideas</p></body></text></TEI>'
+TEI = "<TEI><teiHeader/><text><body><p>Trees [@a] unseen help [@?] ideas</p></body></text></TEI>"
 
 
 @pytest.fixture

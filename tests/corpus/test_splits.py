@@ -45,7 +45,9 @@ def test_held_out_documents_are_new_drafts_in_the_training_vocabulary(corpus):
         assert f"own{case.query.id[1:]}" in case.query.unknown_words
         for row, position in case.mentions:
             word = f"on{train.ids[row][1:]}"
-            assert word in case.query.unknown_words or train.vocabulary[case.query.words[position - 1]] == word
+            assert (
+                word in case.query.unknown_words or train.vocabulary[case.query.words[position - 1]] == word
+            )
 
 
 def test_folds_hold_out_every_document_once(corpus):

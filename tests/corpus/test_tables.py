@@ -55,7 +55,9 @@ SAVED_AS = {
     "lost zeros": lambda rows: written(respelled(rows, 6, lambda cell: "1.0" if cell == "001" else cell)),
     "python lists": lambda rows: written(respelled(rows, 6, lambda cell: str(cell.replace(";", "").split()))),
     "NA": lambda rows: written(respelled(rows, 6, lambda cell: cell or "NA")),
-    "cited dois": lambda rows: written(respelled(rows, 6, lambda cell: cell.replace("001", "doi:10.1000/ABC"))),
+    "cited dois": lambda rows: written(
+        respelled(rows, 6, lambda cell: cell.replace("001", "doi:10.1000/ABC"))
+    ),
 }
 
 
@@ -81,12 +83,19 @@ def test_parquet_and_data_frames(rows, clean, tmp_path):
     frame = pd.DataFrame(rows[1:], columns=rows[0]).astype({"year": "Int64"})
     frame["references"] = [None, ["001"], ["001", "002", "999"]]
     frame.to_parquet(tmp_path / "t.parquet")
-    for source in (frame, frame.set_index("id"), tmp_path / "t.parquet", pd.read_parquet(tmp_path / "t.parquet")):
+    for source in (
+        frame,
+        frame.set_index("id"),
+        tmp_path / "t.parquet",
+        pd.read_parquet(tmp_path / "t.parquet"),
+    ):
         assert citezoo.load(source).fingerprint == clean
 
 
 def test_a_frame_with_gaps_and_no_ids():
-    frame = pd.DataFrame({"text": ["apple", None, "plum"], "cites": [np.nan, 0, 1], "year": [2010, np.nan, 2011]})
+    frame = pd.DataFrame(
+        {"text": ["apple", None, "plum"], "cites": [np.nan, 0, 1], "year": [2010, np.nan, 2011]}
+    )
     corpus = citezoo.load(frame)
     assert (links(corpus), corpus.years) == ({("1", "0"), ("2", "1")}, (2010, None, 2011))
 
@@ -95,7 +104,13 @@ def test_a_workbook_with_notes_documents_and_links(tmp_path):
     book = openpyxl.Workbook()
     sheets = {
         "Authors": [["id", "name"], [1, "Ann"]],
-        "Papers": [["My papers"], [], ["ID", "Abstract", "Date"], [1, "apple", datetime.date(2010, 5, 1)], [2]],
+        "Papers": [
+            ["My papers"],
+            [],
+            ["ID", "Abstract", "Date"],
+            [1, "apple", datetime.date(2010, 5, 1)],
+            [2],
+        ],
         "Citations": [["Cited", "Citing"], [1, 2.0]],
     }
     for name, cells in sheets.items():
@@ -113,12 +128,23 @@ def test_a_workbook_with_notes_documents_and_links(tmp_path):
 def test_web_of_science_as_excel_and_as_unquoted_tabs(write, tmp_path):
     cells = [
         ["J", "Abel, A", '"Heads" in grammars', "Trees", "", 1999, 3, "WOS:1"],
-        ["J", "Cole, C", "Tuning", "Weights", "Abel A, 1999, J TREES, V3; Eng E, 2000, OTHER", 2003, 7, "WOS:2"],
+        [
+            "J",
+            "Cole, C",
+            "Tuning",
+            "Weights",
+            "Abel A, 1999, J TREES, V3; Eng E, 2000, OTHER",
+            2003,
+            7,
+            "WOS:2",
+        ],
     ]
     names = "Publication Type,Authors,Article Title,Abstract,Cited References,Publication Year,Volume"
     book = xlwt.Workbook()
     sheet = book.add_sheet("savedrecs")
-    for (row, column), cell in np.ndenumerate(np.array([[*names.split(","), "UT (Unique WOS ID)"], *cells], object)):
+    for (row, column), cell in np.ndenumerate(
+        np.array([[*names.split(","), "UT (Unique WOS ID)"], *cells], object)
+    ):
         sheet.write(row, column, cell)
     book.save(tmp_path / "savedrecs.xls")
     tabs = "PT\tAU\tTI\tAB\tCR\tPY\tVL\tUT\n" + "".join("\t".join(map(str, row)) + "\t\n" for row in cells)
@@ -158,7 +184,10 @@ def test_the_direction_of_unknown_link_columns_is_not_guessed(write):
     documents, edge_list = write("t.csv", DOCUMENTS), write("e.csv", "older,newer\np1,p2\np1,p3\n")
     with pytest.raises(ValueError, match=r"e\.csv, line 1: the citing or the cited column is missing"):
         citezoo.load(documents, links=edge_list)
-    assert links(citezoo.load(documents, links=edge_list, columns={"citing": "newer", "cited": "older"})) == LINKS
+    assert (
+        links(citezoo.load(documents, links=edge_list, columns={"citing": "newer", "cited": "older"}))
+        == LINKS
+    )
 
 
 def test_columns_can_be_mapped_and_the_choice_is_shown(write):

@@ -12,6 +12,8 @@ def links(corpus):
 def marked(corpus, id):
     """A document's tokens as one text, with `@id` where it mentions another."""
     tokens = words(corpus, id)
-    for cited, position in sorted(corpus.query(corpus.row(id)).mentions.tolist(), key=lambda m: m[::-1])[::-1]:
+    for cited, position in sorted(corpus.query(corpus.row(id)).mentions.tolist(), key=lambda m: m[::-1])[
+        ::-1
+    ]:
         tokens.insert(position, f"@{corpus.ids[cited]}")
     return " ".join(tokens)
