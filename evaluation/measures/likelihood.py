@@ -62,7 +62,7 @@ def completion_of_topics(
     return _complete(tables, infer, queries, seed)
 
 
-def kataria(posterior: Posterior, queries: Sequence[Query], seed: int = 0, sweeps: int = 30) -> HeldOut:
+def kataria(posterior: Posterior, queries: Sequence[Query], seed: int = 0, sweeps: int = 20) -> HeldOut:
     """The estimator of Kataria et al. (2010, eq. 7 to 10), which scores the words that it has just fitted.
 
     Each chain's Gibbs state is extended with the queries' words, and their counts enter both θ and φ.
@@ -81,9 +81,6 @@ def kataria(posterior: Posterior, queries: Sequence[Query], seed: int = 0, sweep
         document_counts = np.tile(alpha.astype(float), (len(queries), 1))
         probability += _fit_and_score(documents, words, document_counts, word_counts, sweeps, rng)
     return HeldOut(np.bincount(documents, np.log(probability / posterior.chains), len(queries)), lengths)
-
-
-ESTIMATORS = {"completion": completion, "kataria": kataria}
 
 
 def _check_unseen(posterior: Posterior, queries: Sequence[Query]) -> None:

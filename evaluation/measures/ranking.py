@@ -24,19 +24,26 @@ class Ranks:
 
     candidates: NDArray[np.int64]
     """For each query, how many documents were ranked."""
-    query: NDArray[np.int64]
-    """For each true link, its query. This and the fields below go by query, and then by rank."""
+    truths: NDArray[np.int64]
+    """For each query, how many of them are true."""
     above: NDArray[np.int64]
-    """How many candidates score higher."""
+    """For each true link, by query and then by rank, how many candidates score higher."""
     tied: NDArray[np.int64]
     """How many score the same, the link included."""
     true_above: NDArray[np.int64]
     true_tied: NDArray[np.int64]
 
-    @property
-    def truths(self) -> NDArray[np.int64]:
-        """The number of true links."""
-        return np.bincount(self.query)
+    @classmethod
+    def concatenate(cls, parts: Iterable["Ranks"]) -> "Ranks":
+        """The queries of all parts, one after another."""
+        if not (listed := list(parts)):
+            raise ValueError("There is no query with a link to find.")
+        return cls(
+            *(
+                np.concatenate(column)
+                for column in zip(*(vars(part).values() for part in listed), strict=True)
+            )
+        )
 
     def hits(self, k: int) -> NDArray:
         """The number of true links among the first k."""
@@ -59,7 +66,7 @@ class Ranks:
         return self._sum(precision) / self.truths
 
     def reciprocal_rank(self) -> NDArray:
-        first = np.cumsum(self.truths) - self.truths
+        first = self._firsts()
         ties = zip(self.above[first], self.tied[first], self.true_tied[first], strict=True)
         return np.array([_reciprocal_of_first(*tie) for tie in ties])
 
@@ -100,7 +107,10 @@ class Ranks:
         )
 
     def _sum(self, of_links: NDArray) -> NDArray:
-        return np.bincount(self.query, of_links)
+        return np.add.reduceat(of_links, self._firsts())
+
+    def _firsts(self) -> NDArray:
+        return np.cumsum(self.truths) - self.truths
 
     def _places(self) -> NDArray:
         return np.arange(1, self.candidates.max() + 1)
@@ -116,7 +126,9 @@ def rank_scores(scores: Iterable[ArrayLike], truths: Iterable[ArrayLike]) -> Ran
     >>> rank_scores([[0.9, 0.1, 0.5]], [[2]]).reciprocal_rank()
     array([0.5])
     """
-    return _collect(_place(np.asarray(row), truth) for row, truth in zip(scores, truths, strict=True))
+    return Ranks.concatenate(
+        _place(np.asarray(row), truth) for row, truth in zip(scores, truths, strict=True)
+    )
 
 
 def rank_cases(
@@ -142,11 +154,10 @@ def rank_cases(
             if not allowed[case.truth].all():
                 raise ValueError(f"A true link of {case.query.id!r} is not among its candidates.")
             places.append(_place(row[allowed], np.searchsorted(np.flatnonzero(allowed), case.truth)))
-    return _collect(places)
+    return Ranks.concatenate(places)
 
 
-def _place(scores: NDArray, truth: ArrayLike) -> tuple[int, NDArray]:
-    """The number of candidates, and for each true link the last four fields of `Ranks`."""
+def _place(scores: NDArray, truth: ArrayLike) -> Ranks:
     if not np.size(truth):
         raise ValueError("Every query needs at least one true link.")
     if np.isnan(scores).any():
@@ -156,15 +167,7 @@ def _place(scores: NDArray, truth: ArrayLike) -> tuple[int, NDArray]:
     for ordered in (np.sort(scores), true):
         left, right = (np.searchsorted(ordered, true[::-1], side) for side in ("left", "right"))
         counts += [len(ordered) - right, right - left]
-    return len(scores), np.array(counts)
-
-
-def _collect(places: Iterable[tuple[int, NDArray]]) -> Ranks:
-    if not (found := list(places)):
-        raise ValueError("There is no query with a link to find.")
-    candidates, counts = zip(*found, strict=True)
-    query = np.repeat(np.arange(len(counts)), [each.shape[1] for each in counts])
-    return Ranks(np.array(candidates), query, *np.concatenate(counts, axis=1))
+    return Ranks(np.array([len(scores)]), np.array([len(true)]), *counts)
 
 
 def _reciprocal_of_first(above: int, tied: int, true: int) -> float:

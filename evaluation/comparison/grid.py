@@ -1,0 +1,77 @@
+"""Run a comparison's cells here, on this machine's cores or on a Dask cluster, and keep what is done."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor, as_completed
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from loky import ProcessPoolExecutor
+from tqdm.auto import tqdm
+
+from citezoo.corpus import Corpus
+from citezoo.corpus.files import StrPath, atomic_write
+from citezoo.evaluation.comparison.cells import Cell
+from citezoo.inference.runner import wants_bar
+from citezoo.inference.sampling import count_cores
+
+Finished = Iterator[tuple[int, pd.DataFrame]]
+
+
+def run_grid(
+    corpus: Corpus,
+    cells: Sequence[Cell],
+    out: StrPath | None,
+    threads: int | None,
+    client: Any,
+    progress: bool | None,
+) -> pd.DataFrame:
+    """The rows of all cells, in the cells' order. Those that `out` holds are read, and the others saved there."""
+    files = []
+    if out is not None:
+        folder = Path(out).expanduser() / "cells"
+        folder.mkdir(parents=True, exist_ok=True)
+        files = [folder / f"{cell.key(corpus)}.parquet" for cell in cells]
+    results = {number: _read(file) for number, file in enumerate(files) if file.exists()}
+    waiting = {number: cell for number, cell in enumerate(cells) if number not in results}
+    bar = tqdm(initial=len(results), total=len(cells), unit=" cells", disable=not wants_bar(progress))
+    with bar, closing(_run(corpus, waiting, count_cores(threads), client)) as finished:
+        for number, rows in finished:
+            results[number] = rows
+            if files:
+                with atomic_write(files[number]) as draft:
+                    rows.to_parquet(draft)
+            bar.update()
+    return pd.concat([results[number] for number in range(len(cells))], ignore_index=True)
+
+
+def _read(file: Path) -> pd.DataFrame:
+    try:
+        return pd.read_parquet(file)
+    except (ValueError, OSError) as error:
+        raise ValueError(f"{file} is damaged. Delete it, and it will be computed again.") from error
+
+
+def _run(corpus: Corpus, cells: dict[int, Cell], cores: int, client: Any) -> Finished:
+    if client is not None and cells:
+        yield from _spread(client.get_executor(pure=False), client.scatter([corpus], hash=False)[0], cells)
+    elif (workers := min(cores, sum(cell.model is not None for cell in cells.values()))) > 1:
+        # Processes, since NumPyro's handlers are global and the rankers hold the interpreter's lock.
+        pool = ProcessPoolExecutor(workers)
+        try:
+            yield from _spread(pool, corpus, cells)
+        finally:
+            pool.shutdown(kill_workers=True)
+    else:
+        yield from ((number, cell.run(corpus)) for number, cell in cells.items())
+
+
+def _spread(executor: Executor, corpus: Any, cells: dict[int, Cell]) -> Finished:
+    numbers = {executor.submit(Cell.run, cell, corpus): number for number, cell in cells.items()}
+    try:
+        for future in as_completed(numbers):
+            yield numbers[future], future.result()
+    finally:
+        for future in numbers:
+            future.cancel()
