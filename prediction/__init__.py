@@ -4,6 +4,7 @@ from citezoo.prediction.library import Library
 from citezoo.prediction.link_probability import has_link_probability
 from citezoo.prediction.logistic import LOGIT_FEATURES, WSIC_FEATURES
 from citezoo.prediction.ranker import Ranker
+from citezoo.prediction.recommender import NoRecommendationWarning
 from citezoo.prediction.registry import RANKERS, make_ranker
 
 __all__ = [
@@ -11,6 +12,7 @@ __all__ = [
     "RANKERS",
     "WSIC_FEATURES",
     "Library",
+    "NoRecommendationWarning",
     "Ranker",
     "has_link_probability",
     "make_ranker",

@@ -1,7 +1,7 @@
 """From features to the inputs of the network."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,14 +13,46 @@ from citezoo.prediction.store import Weights
 from citezoo.prediction.vectors import ratio
 from citezoo.prediction.view import View
 
-# For a spot, these are computed again from the words within each radius, and then weigh this much at first.
+# For a spot, these features are computed again within each radius. The numbers are their first weights.
 AT_SPOT = {
-    3: {"context_bm25": 1, "word_cues": 0, "close_word_coverage": 0, "best_close_word": 1, "phrase_bm25": 1}
-    | {"best_phrase": 0, "title_in_text": 0, "title_phrases_in_text": 0, "bm25": 1},
-    10: {"context_bm25": 3, "context_coverage": 0, "closest_context": 0, "word_cues": 0, "phrase_bm25": 1}
-    | {"closest_phrasing": 0, "phrase_cues": 0, "title_in_text": 1, "title_phrases_in_text": 0, "tfidf": 3}
-    | {"bm25": 1, "opening_tfidf": 0, "cited_by_similar": 0, "topic_overlap": 0, "link_topic_probability": 0},
-    40: {"context_bm25": 1, "phrase_bm25": 0, "tfidf": 1, "title_in_text": 0, "link_topic_probability": 0},
+    3: {
+        "bm25": 1,
+        "title_in_text": 0,
+        "title_phrases_in_text": 0,
+        "context_bm25": 1,
+        "word_cues": 0,
+        "close_word_coverage": 0,
+        "best_close_word": 1,
+        "phrase_bm25": 1,
+        "best_phrase": 0,
+        "mentioned_with_references": 1,
+    },
+    10: {
+        "tfidf": 3,
+        "bm25": 1,
+        "opening_tfidf": 0,
+        "title_in_text": 1,
+        "title_phrases_in_text": 0,
+        "cited_by_similar": 0,
+        "context_bm25": 3,
+        "context_coverage": 0,
+        "closest_context": 0,
+        "word_cues": 0,
+        "phrase_bm25": 1,
+        "closest_phrasing": 0,
+        "phrase_cues": 0,
+        "topic_overlap": 0,
+        "link_topic_probability": 0,
+    },
+    40: {
+        "tfidf": 1,
+        "title_in_text": 0,
+        "context_bm25": 1,
+        "phrase_bm25": 0,
+        "link_topic_probability": 0,
+        "mentioned_with_references": 0,
+        "co_citation": 0,
+    },
 }
 WHOLE_TEXT_AT_SPOT = 0.4
 """How much of its first weight a feature of the whole query keeps."""
@@ -48,7 +80,10 @@ def choose_columns(holds: frozenset[str], without: Sequence[str], for_spots: boo
 
 @once
 def window(view: View, spot: int, radius: int) -> View:
-    return view.around(spot, radius)
+    """The query, with only the words and the citations that stand near a spot."""
+    cited, positions = view.query.mentions.T
+    near = replace(view.query, cites=np.unique(cited[np.abs(positions - spot) <= radius]))
+    return View(near, view.around(spot, radius).text, view.scope)
 
 
 def measure(columns: Sequence[Column], view: View, spot: int | None) -> NDArray[np.float32]:
@@ -68,7 +103,7 @@ def starting_scores(columns: Sequence[Column], values: NDArray, highest: NDArray
 
 def encode(values: NDArray, highest: NDArray, typical: NDArray) -> NDArray[np.float32]:
     """Each feature twice: on a log scale, and against the query's best candidate. Features are the last axis."""
-    return np.concatenate([np.log1p(values / typical), np.sqrt(ratio(values, highest))], axis=-1)
+    return np.concatenate([np.log(values + typical), np.sqrt(ratio(values, highest))], axis=-1)
 
 
 def standardise(scaling: Weights, encoded: Any) -> NDArray[np.float32]:

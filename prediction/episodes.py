@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +16,8 @@ NO_REFERENCES_LEFT, DRAFT_WITH_REFERENCES, LEFT_BLANK, ABSTRACT_ONLY = 0.1, 0.15
 HIDDEN_SHARE = 0.15
 RECENT_QUANTILE, AS_OF_ITS_YEAR = 0.5, 0.7
 ABSTRACT_LENGTHS = 10, 150
-SPOTS_PER_DOCUMENT = 4
+SPOTS_PER_DOCUMENT, KNOWN_AT_SPOT, PASSAGE_ONLY = 4, 0.2, 0.35
+PASSAGE_RADII = 4, 40
 
 
 @dataclass(frozen=True)
@@ -39,20 +41,12 @@ def document_episodes(library: Library, count: int, rng: np.random.Generator) ->
 
 
 def spot_episodes(library: Library, count: int, rng: np.random.Generator) -> Iterator[Episode]:
-    """Ask what is cited at some places. The rest of the document's citations are known, or none is."""
+    """Ask what is cited at some places of some documents."""
     corpus = library.corpus
-    for row in rng.permutation(np.unique(corpus.links[corpus.mentions[:, 0], 0])):
-        query = corpus.query(row)
-        cited, positions = query.mentions.T
-        spots = rng.permutation(np.unique(positions))[:SPOTS_PER_DOCUMENT]
-        view = _for_spots(query, spots, library, rng)
-        for spot in spots.tolist():
-            answers = np.unique(cited[(positions == spot) & (view.candidates[cited] > 0)])
-            if len(answers):
-                yield Episode(view, answers, spot)
-                count -= 1
-        if count <= 0:
-            return
+    mentioning = rng.permutation(np.unique(corpus.links[corpus.mentions[:, 0], 0]))
+    return islice(
+        chain.from_iterable(_spots_of(corpus.query(row), library, rng) for row in mentioning), count
+    )
 
 
 def citing_only(query: Query, kept: NDArray) -> Query:
@@ -76,15 +70,28 @@ def _as_draft(query: Query, text: Text, rng: np.random.Generator) -> View:
     return View(draft, text, scope)
 
 
-def _for_spots(query: Query, spots: NDArray, library: Library, rng: np.random.Generator) -> View:
+def _spots_of(query: Query, library: Library, rng: np.random.Generator) -> Iterator[Episode]:
+    """The document's other citations are all known, or none is. It comes whole, or as just one passage."""
+    is_known = rng.random() < KNOWN_AT_SPOT
+    scope = Scope(library, query.row) if is_known else _draft_scope(query, library, rng)
+    query = citing_only(
+        query if is_known else _anonymous(query, rng), query.cites[scope.live[query.cites] > 0]
+    )
+    whole = View(citing_only(query, query.cites[:0]), Text(library, query.words), scope)
     cited, positions = query.mentions.T
-    kept = np.setdiff1d(query.cites, cited[np.isin(positions, spots)])
-    text = Text(library, query.words)
-    if rng.random() < 0.25:
-        return View(citing_only(query, kept), text, Scope(library, query.row))
-    scope = _draft_scope(query, library, rng)
-    kept = kept[(scope.live[kept] > 0) & (rng.random() < 0.3)]
-    return View(_anonymous(citing_only(query, kept), rng), text, scope)
+    for spot in rng.permutation(np.unique(positions))[:SPOTS_PER_DOCUMENT].tolist():
+        answers = np.unique(cited[positions == spot])
+        if not is_known and rng.random() < PASSAGE_ONLY:
+            radius = int(rng.integers(*PASSAGE_RADII))
+            passage = whole.around(spot, radius)
+            bare = _anonymous(whole.query, rng, left_blank=0.5)
+            yield Episode(View(bare, passage.text, scope), answers, min(spot, radius))
+        elif is_known or rng.random() < DRAFT_WITH_REFERENCES * 2:
+            answers = rng.permutation(answers)[: rng.integers(len(answers)) + 1]
+            others = citing_only(query, np.setdiff1d(query.cites, answers))
+            yield Episode(View(others, whole.text, scope), answers, spot)
+        else:
+            yield Episode(whole, answers, spot)
 
 
 def _draft_scope(query: Query, library: Library, rng: np.random.Generator) -> Scope:
@@ -93,9 +100,9 @@ def _draft_scope(query: Query, library: Library, rng: np.random.Generator) -> Sc
     return Scope(library, query.row, query.year if is_recent and rng.random() < AS_OF_ITS_YEAR else None)
 
 
-def _anonymous(query: Query, rng: np.random.Generator) -> Query:
+def _anonymous(query: Query, rng: np.random.Generator, left_blank: float = LEFT_BLANK) -> Query:
     """A new draft, which now and then comes without some or all of its metadata."""
     blanks = {"title": None, "authors": (), "year": None, "venue": None}
-    is_bare = rng.random() < LEFT_BLANK
+    is_bare = rng.random() < left_blank
     dropped = {name: blank for name, blank in blanks.items() if is_bare or rng.random() < LEFT_BLANK / 2}
     return replace(query, id=None, row=None, **dropped)

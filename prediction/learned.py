@@ -1,23 +1,22 @@
 """The default ranker: a network over all features that the corpus has the evidence for."""
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from citezoo.prediction import network
-from citezoo.prediction.columns import Column, choose_columns, encode, measure, standardise, starting_scores
-from citezoo.prediction.episodes import Episode, document_episodes, spot_episodes
+from citezoo.prediction.columns import choose_columns, encode, measure, standardise, starting_scores
+from citezoo.prediction.episodes import document_episodes, spot_episodes
 from citezoo.prediction.features import FEATURES
 from citezoo.prediction.library import Library
 from citezoo.prediction.ranker import Causes, Ranker
+from citezoo.prediction.samples import Sample, sample_list
 from citezoo.prediction.store import Weights
 from citezoo.prediction.view import View
 
 GROUPS = tuple(dict.fromkeys(feature.group for feature in FEATURES.values()))
 QUESTIONS, LEAST_QUESTIONS = 6000, 20
-LIST_LENGTH, MOST_ANSWERS = 64, 12
 
 
 class Learned(Ranker):
@@ -87,43 +86,6 @@ class Learned(Ranker):
         rng, columns = np.random.default_rng(self.seed), self._columns[for_spots]
         episodes = (spot_episodes if for_spots else document_episodes)(self.library, self.questions, rng)
         return learn([sample_list(columns, episode, rng) for episode in episodes], len(columns), rng)
-
-
-class Sample(NamedTuple):
-    """One question's right answers and some wrong ones. See `network.Lists`."""
-
-    values: NDArray
-    highest: NDArray
-    start: NDArray
-    answers: NDArray
-    stands_for: NDArray
-
-
-def sample_list(columns: Sequence[Column], episode: Episode, rng: np.random.Generator) -> Sample:
-    """Most wrong answers are hard ones, so each is weighted by the inverse of its chance to be drawn."""
-    values = measure(columns, episode.view, episode.spot)
-    highest = values.max(axis=1)
-    start = starting_scores(columns, values, highest)
-    right = rng.permutation(episode.answers)[:MOST_ANSWERS]
-    is_wrong = episode.view.candidates > 0
-    is_wrong[episode.answers] = False
-    hardest_first = np.flatnonzero(is_wrong)[np.argsort(-start[is_wrong])]
-    places, chances = priority_sample(1 / (np.arange(len(hardest_first)) + 5), LIST_LENGTH - len(right), rng)
-
-    rows, answers, stands_for = np.full(LIST_LENGTH, right[0]), *np.zeros((2, LIST_LENGTH), np.float32)
-    wrong = slice(len(right), len(right) + len(places))
-    rows[: len(right)], answers[: len(right)] = right, 1 / len(right)
-    rows[wrong], stands_for[wrong] = hardest_first[places], 1 / chances
-    return Sample(values[:, rows].T, highest, start[rows], answers, stands_for)
-
-
-def priority_sample(sizes: NDArray, count: int, rng: np.random.Generator) -> tuple[NDArray, NDArray]:
-    """Draw without replacement, by size, with chances that keep sums unbiased (Duffield et al. 2007)."""
-    if len(sizes) <= count:
-        return np.arange(len(sizes)), np.ones(len(sizes))
-    priorities = sizes / (1 - rng.random(len(sizes)))
-    order = np.argpartition(-priorities, count)
-    return order[:count], np.minimum(sizes[order[:count]] / priorities[order[count]], 1)
 
 
 def learn(samples: list[Sample], features: int, rng: np.random.Generator) -> Weights:

@@ -10,8 +10,9 @@ from scipy.sparse import csr_array
 
 from citezoo.corpus import Corpus
 from citezoo.corpus.files import StrPath
-from citezoo.inference import Posterior
+from citezoo.inference import TOPIC_WORDS, Posterior
 from citezoo.prediction.store import Store
+from citezoo.prediction.vectors import count_pairs
 
 Vector = NDArray[np.float32]
 """One value for each document of the corpus."""
@@ -62,7 +63,7 @@ class Library:
         """The kinds of evidence that there are."""
         corpus = self.corpus
         found = {
-            "topics": isinstance(self.source, Posterior),
+            "topics": isinstance(self.source, Posterior) and TOPIC_WORDS in self.source.tables,
             "links": len(corpus.links),
             "contexts": len(corpus.mentions) and corpus.radius,
             "titles": any(corpus.titles),
@@ -83,9 +84,31 @@ class Library:
         return self.references.T.tocsr()
 
     @cached_property
+    def neighbours(self) -> csr_array:
+        """Links in either direction."""
+        return self.references + self.citers
+
+    @cached_property
+    def link_order(self) -> NDArray[np.intp]:
+        """Features number the links by the cited row and then by time. This is each one's row in the corpus."""
+        citing, cited = self.corpus.links.T
+        return np.lexsort((citing, np.nan_to_num(self.years[citing]), cited))
+
+    @cached_property
     def link_ends(self) -> NDArray[np.intp]:
-        """The citing rows and the cited rows, in the order of `corpus.links`."""
-        return np.ascontiguousarray(self.corpus.links.T, np.intp)
+        """The citing rows, and the cited rows."""
+        return np.ascontiguousarray(self.corpus.links[self.link_order].T, np.intp)
+
+    @cached_property
+    def links_to(self) -> csr_array:
+        """Documents × links."""
+        cited = self.link_ends[1]
+        return count_pairs(cited, np.arange(len(cited)), (len(self), len(cited)))
+
+    @cached_property
+    def mentions(self) -> tuple[NDArray, NDArray]:
+        """The link of each mention, and its position in the citing document."""
+        return np.argsort(self.link_order)[self.corpus.mentions[:, 0]], self.corpus.mentions[:, 1]
 
     @cached_property
     def years(self) -> Vector:

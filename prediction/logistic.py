@@ -68,9 +68,7 @@ class Logistic(Ranker):
     def _train(self) -> Weights:
         from sklearn.linear_model import LogisticRegression
 
-        if self.design not in self.library.cache:
-            self.library.cache[self.design] = self._pairs()
-        blocks, linked = self.library.cache[self.design]
+        blocks, linked = self.pairs()
         # The topics share one scale, so that their weights can be compared.
         scales = {name: float(blocks[name].std()) or 1 for name in self.features}
         columns = np.hstack([blocks[name] / scale for name, scale in scales.items()], dtype=np.float64)
@@ -80,7 +78,13 @@ class Logistic(Ranker):
         weights = {name: (part / scale).astype(np.float32) for (name, scale), part in parts}
         return weights | {"intercept": regression.intercept_}
 
-    def _pairs(self) -> tuple[Blocks, NDArray[np.bool_]]:
+    def pairs(self) -> tuple[Blocks, NDArray[np.bool_]]:
+        """The training pairs with all their features, and which are links."""
+        if self.design not in self.library.cache:
+            self.library.cache[self.design] = self._draw_pairs()
+        return self.library.cache[self.design]
+
+    def _draw_pairs(self) -> tuple[Blocks, NDArray[np.bool_]]:
         (name, reports, seed, *_), corpus = self.design, self.library.corpus
         rng = np.random.default_rng(seed)
         citing, sources = (np.unique(end) for end in corpus.links.T)

@@ -56,8 +56,6 @@ def _shared_topics(text: Text, rows: NDArray) -> list[str]:
 
 @once
 def _topic_name(library: Library, topic: int) -> str:
-    if TOPIC_WORDS not in library.posterior.tables:
-        return f"topic {topic}"
     words = top_rows(_topic_words(library)[:, topic], TOPIC_NAME_WORDS)
     return f"topic {topic}: {', '.join(library.corpus.vocabulary[word] for word in words)}"
 

@@ -23,6 +23,11 @@ class Text:
     words: NDArray[np.int32]
     cache: dict[tuple, Any] = field(default_factory=dict)
 
+    @classmethod
+    def of(cls, library: Library, row: int) -> Self:
+        """The text of a document of the corpus."""
+        return cls(library, library.corpus.words[slice(*library.corpus.offsets[row : row + 2])])
+
     @cached_property
     def counts(self) -> tuple[NDArray, NDArray]:
         """The distinct words, and how often each occurs."""
@@ -55,7 +60,7 @@ class Scope:
 
     @cached_property
     def live_links(self) -> NDArray[np.float32]:
-        """The same for each of `corpus.links`."""
+        """The same for each link."""
         citing, cited = self.library.link_ends
         return self.live[citing] * self.live[cited]
 
@@ -68,12 +73,11 @@ class Scope:
         return self.live * (self.library.references @ (values * self.live))
 
     def over_neighbours(self, values: NDArray) -> Vector:
-        return self.over_citers(values) + self.over_references(values)
+        return self.live * (self.library.neighbours @ (values * self.live))
 
     def over_links(self, values: NDArray) -> Vector:
         """For each document, the sum of `values` over the links to it."""
-        sums = np.bincount(self.library.link_ends[1], values * self.live_links, len(self.library))
-        return sums.astype(np.float32)
+        return self.library.links_to @ (values * self.live_links)
 
     def best_link(self, values: NDArray) -> Vector:
         """For each document, the largest of `values` among the links to it."""

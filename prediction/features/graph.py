@@ -123,7 +123,7 @@ def pagerank_from_similar(view: View) -> Vector:
 @once
 def passages(library: Library) -> csr_array:
     """Documents × links, with a 1 where the document is mentioned in the same passage as the link."""
-    (citing, cited), (link, position) = library.link_ends, library.corpus.mentions.T
+    (citing, cited), (link, position) = library.link_ends, library.mentions
     order = np.lexsort((cited[link], position, citing[link]))
     link, position = link[order], position[order]
     pairs = []

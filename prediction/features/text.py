@@ -134,9 +134,7 @@ def growth_of_pools(library: Library) -> csr_array:
 
     Citers join in the order of time, so the sum over those before any year is exact.
     """
-    citing, cited = library.link_ends
-    order = np.lexsort((np.nan_to_num(library.years[citing]), cited))
-    citing, cited, texts = citing[order], cited[order], full_texts(library).documents
+    (citing, cited), texts = library.link_ends, full_texts(library).documents
     growth = _grow_pools(citing, cited, texts.indptr, texts.indices, texts.data, texts.shape[1])
     return csr_array((growth, (cited, citing)), library.citers.shape)
 
@@ -157,10 +155,8 @@ def _grow_pools(
 
 
 @once
-def stored_text(scope: Scope) -> Text:
-    """The text that the corpus has for the query's own row."""
-    corpus, row = scope.library.corpus, scope.without or 0
-    return Text(scope.library, corpus.words[corpus.offsets[row] : corpus.offsets[row + 1]])
+def stored_text(scope: Scope, row: int) -> Text:
+    return Text.of(scope.library, row)
 
 
 def pool_lengths(view: View) -> Vector:
@@ -168,7 +164,7 @@ def pool_lengths(view: View) -> Vector:
     scope, own = view.scope, view.scope.without
     squared = growth_of_pools(view.library) @ scope.written
     if own is not None and scope.written[own]:
-        stored = stored_text(scope)
+        stored = stored_text(scope, own)
         overlap = cosines(view.text if np.array_equal(view.text.words, stored.words) else stored)
         cited = sum_rows(view.library.references, np.array([own]))
         squared -= cited * (overlap[own] + 2 * scope.over_citers(overlap))

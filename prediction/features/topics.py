@@ -3,47 +3,39 @@
 The query's mixture is inferred from its words alone, because the fitted one has seen its links.
 """
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
-from citezoo.corpus import Query
-from citezoo.inference import Posterior
+from citezoo.inference import TOPIC_WORDS
 from citezoo.inference.engine import LINK_TOPICS
+from citezoo.inference.fold_in import fold_in
 from citezoo.prediction.features.feature import feature
 from citezoo.prediction.library import Library, Vector, once
 from citezoo.prediction.vectors import ratio, strongest, sum_rows
 from citezoo.prediction.view import Scope, Text, View
 
 PSEUDO_CITATIONS = 0.1
-NOTHING = np.empty(0, np.int32)
 CITED_IN_TOPIC = "often cited on these topics"
-
-
-def from_words(posterior: Posterior, texts: list[NDArray]) -> NDArray[np.float32]:
-    """Chains × texts × topics."""
-    blank = Query(None, None, NOTHING, NOTHING, NOTHING.reshape(0, 2))
-    return posterior.infer([replace(blank, words=words) for words in texts])
 
 
 @once
 def mixture(text: Text) -> NDArray[np.float32]:
     """Chains × topics."""
-    return from_words(text.library.posterior, [text.words])[:, 0]
+    posterior, (words, counts) = text.library.posterior, text.counts
+    chains = zip(posterior.tables[TOPIC_WORDS], posterior.doc_prior, strict=True)
+    repeats = counts.astype(np.float32)
+    return np.array([fold_in(table[words], repeats, prior) for table, prior in chains], np.float32)
 
 
 @once
 def mixtures(library: Library) -> NDArray[np.float32]:
     """Documents × (chains × topics)."""
-    posterior, corpus = library.posterior, library.corpus
+    posterior = library.posterior
     if posterior.schema.parts:
         # These models draw linked documents together, so a cited mixture would give its citers away.
-        fitted = from_words(posterior, np.split(corpus.words, corpus.offsets[1:-1]))
-    else:
-        fitted = posterior.doc_topics
-    return fitted.transpose(1, 0, 2).reshape(len(library), -1)
+        return np.array([mixture(Text.of(library, row)).ravel() for row in range(len(library))])
+    return posterior.doc_topics.transpose(1, 0, 2).reshape(len(library), -1)
 
 
 @once
@@ -95,7 +87,7 @@ def links_by_topic(library: Library) -> csr_array:
         sum((each[LINK_TOPICS] for each in snapshots if LINK_TOPICS in each), csr_array(shape))
         for snapshots in posterior.snapshots
     ]
-    counts = hstack(chains, format="csr", dtype=np.float32)
+    counts = hstack(chains, format="csr", dtype=np.float32)[library.link_order]
     counts.data /= np.repeat(counts.sum(axis=1), np.diff(counts.indptr))
     return counts.T.tocsr()
 
