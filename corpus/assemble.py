@@ -53,7 +53,7 @@ def link_fields(documents: int, links: Iterable, mentions: Iterable = ()) -> dic
     }
 
 
-def metadata_fields(documents: int, columns: Mapping[str, Iterable | None]) -> dict[str, tuple]:
+def metadata_fields(documents: int, columns: Mapping[str, Iterable | None]) -> dict[str, Any]:
     """One tidy value a document in each column. Missing ids are the row numbers."""
     fields = {}
     for name, field in TIDY.items():

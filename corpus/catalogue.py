@@ -34,7 +34,7 @@ class Catalogue:
         return [row for row in rows if not (has_doi and self.documents[row].doi)]
 
     def parse(self, written: str) -> Iterator[Reference]:
-        """Read an entry of `cites`: an id, a DOI, a title, "Collins 1999", a whole reference, or a list of ids."""
+        """Read an entry of `cites`: an id or several, a DOI, a title, "Collins 1999" or a whole reference."""
         if written in self.rows:
             yield Reference((written,))
         elif fold(written) in self._titles and not SPELLED_ID.fullmatch(written):
@@ -54,9 +54,9 @@ class Catalogue:
         for key in keys:
             if key in self.rows:
                 return [self.rows[key]]
-        for key in chain(keys, map(_plain_id, keys)):
-            if key in self._aliases:
-                return self._aliases[key]
+        for alias in chain(keys, map(_plain_id, keys)):
+            if alias in self._aliases:
+                return self._aliases[alias]
         return []
 
     def _listed_ids(self, written: str) -> list[str] | None:

@@ -10,24 +10,41 @@ from citezoo.corpus.names import fold
 
 # The first name that is present wins.
 DOCUMENT_COLUMNS = {
-    "id": "id paperid docid documentid articleid workid nodeid recordid pubid publicationid identifier eid key "
-    "citekey citationkey bibtexkey uid pmid doi url filename",
-    "text": "text fulltext body bodytext content contents abstract abstractnote abstracttext summary description",
+    "id": (
+        "id paperid docid documentid articleid workid nodeid recordid pubid publicationid "
+        "identifier eid key citekey citationkey bibtexkey uid pmid doi url filename"
+    ),
+    "text": (
+        "text fulltext body bodytext content contents abstract abstractnote abstracttext summary description"
+    ),
     "title": "title papertitle articletitle documenttitle displayname name",
-    "authors": "authors author authornames authorfullnames authorlist creators authorshipsauthordisplayname",
-    "year": "year publicationyear pubyear yearpublished yearofpublication published date publicationdate pubdate",
-    "venue": "venue journal journalname sourcetitle publicationtitle booktitle conference "
-    "primarylocationsourcedisplayname",
+    "authors": (
+        "authors author authornames authorfullnames authorlist creators authorshipsauthordisplayname"
+    ),
+    "year": (
+        "year publicationyear pubyear yearpublished yearofpublication published date publicationdate pubdate"
+    ),
+    "venue": (
+        "venue journal journalname sourcetitle publicationtitle booktitle conference "
+        "primarylocationsourcedisplayname"
+    ),
     "label": "label class category categories subject topic field",
-    "cites": "cites references refs referenceids referencelist referencedworks citedreferences citedids citeddois "
-    "citedpapers outcitations outboundcitations outlinks links reference bibliography citations",
+    "cites": (
+        "cites references refs referenceids referencelist referencedworks citedreferences citedids "
+        "citeddois citedpapers outcitations outboundcitations outlinks links reference bibliography "
+        "referencedois refids citesids citationids citedworks citations"
+    ),
     "doi": "doi doilink doiurl",
 }
 LINK_COLUMNS = {
-    "citing": "citing citingid citingpaper citingpaperid citingdoc citingdocid citingwork citingdoi citer source "
-    "sourceid src from fromid paperid docid paper id",
-    "cited": "cited citedid citedpaper citedpaperid citeddoc citeddocid citedwork citeddoi citee target targetid "
-    "dst destination to toid reference referenceid references ref refid cites",
+    "citing": (
+        "citing citingid citingpaper citingpaperid citingdoc citingdocid citingwork citingdoi citer "
+        "source sourceid src from fromid paperid docid paper id"
+    ),
+    "cited": (
+        "cited citedid citedpaper citedpaperid citeddoc citeddocid citedwork citeddoi citee target "
+        "targetid dst destination to toid reference referenceid references ref refid cites"
+    ),
 }
 REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 
@@ -78,7 +95,7 @@ def describe(chosen: Mapping[str, Any]) -> str:
 
 
 def to_document(record: Mapping, chosen: Mapping[str, Any], where: str) -> Document:
-    fields = {field: record.get(name) for field, name in chosen.items()}
+    fields: dict[str, Any] = {field: record.get(name) for field, name in chosen.items()}
     if chosen.get("cites") == "citations" and isinstance(fields["cites"], int):
         del fields["cites"]  # A count.
     if "doi" in chosen and chosen["doi"] == chosen.get("id"):

@@ -69,9 +69,10 @@ class Corpus:
         labels: Sequence[str | None] | None = None,
         radius: int = 10,
     ) -> "Corpus":
-        """Build a corpus from tokens kept as given, (citing, cited) links and (citing, cited, position) mentions.
+        """Build a corpus from tokens, which are kept as given.
 
-        A mention makes its link. Duplicate and self links are left out, and counted.
+        A link is the (citing, cited) rows and a mention is (citing, cited, position). A mention makes its
+        link. Duplicate and self links are left out, and counted.
         """
         words = assemble.token_fields(tokens)
         count = len(words["offsets"]) - 1
@@ -198,7 +199,9 @@ class Corpus:
     def catalogue(self) -> Catalogue:
         """Resolves references to rows."""
         records = zip(self.ids, self.titles, self.authors, self.years, self.dois, strict=True)
-        return Catalogue([Document(id, None, *rest, doi=doi) for id, *rest, doi in records])
+        return Catalogue(
+            [Document(id, None, title, by, year, doi=doi) for id, title, by, year, doi in records]
+        )
 
     @cached_property
     def _rows(self) -> dict[str, int]:

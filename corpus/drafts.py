@@ -15,7 +15,8 @@ from citezoo.corpus.readers import FORMATS, format_of
 from citezoo.corpus.readers.addresses import Address, without_suffix
 from citezoo.corpus.readers.pages import read_page
 from citezoo.corpus.readers.records import json_records
-from citezoo.corpus.sources import File, check_encoding, open_source
+from citezoo.corpus.source_file import File, check_encoding
+from citezoo.corpus.sources import open_source
 
 MARKED_FORMATS = ("tei", "jats", "s2orc")
 
@@ -24,7 +25,7 @@ def read_documents(path: StrPath, encoding: str | None = None) -> Iterator[Docum
     """The queries in a file, a folder or an archive, in order.
 
     A line of JSON or a row of a table is a query, and may have only an id or only text. So is each file of
-    plain text, Markdown, HTML, reST, LaTeX, TEI or JATS, whose id is its name. `[@?]` marks a wanted citation.
+    plain text, Markdown, HTML, reST, LaTeX, TEI or JATS, whose id is its name.
     """
     check_encoding(encoding)
     with open_source(Path(path).expanduser()) as files:
@@ -33,7 +34,7 @@ def read_documents(path: StrPath, encoding: str | None = None) -> Iterator[Docum
 
 
 def read_draft(path: StrPath, encoding: str | None = None) -> Document:
-    """The one document in a file, with the citations that it makes and the `[@?]` spots where it wants one."""
+    """The one document in a file, with its citations and the `[@?]` spots where it wants one."""
     documents = list(read_documents(path, encoding))
     if len(documents) != 1:
         raise ValueError(f"{path} should hold one draft, but holds {len(documents):,} documents")

@@ -15,7 +15,8 @@ from citezoo.corpus.corpus import Corpus
 from citezoo.corpus.readers import EDGE_LIST, FORMATS, choose_format
 from citezoo.corpus.recipe import Recipe
 from citezoo.corpus.selection import limit_vocabulary
-from citezoo.corpus.sources import File, check_encoding, open_source
+from citezoo.corpus.source_file import File, check_encoding
+from citezoo.corpus.sources import open_source
 
 LIMITS = ("min_documents", "max_share", "max_words")
 TEXT_OPTIONS = ("stop_words", "stem", "tokenizer", "find_citations", "keep_references", *LIMITS)
@@ -143,6 +144,5 @@ def _adjust(corpus: Corpus, options: dict[str, Any], notes: dict) -> Corpus:
 
 def _refuse_others(options: Mapping[str, Any], allowed: Iterable[str], also: list[str]) -> None:
     for name in options.keys() - set(allowed):
-        raise ValueError(
-            f"the option {name!r} does not apply to this source; these do: {', '.join([*allowed, *also, 'radius'])}"
-        )
+        others = ", ".join(dict.fromkeys([*allowed, *also, "radius"]))
+        raise ValueError(f"the option {name!r} does not apply to this source; these do: {others}")

@@ -31,7 +31,8 @@ def with_markers(pieces: Iterable[Piece]) -> Iterator[Piece]:
 def joined(pieces: Iterable[Piece]) -> Iterator[Piece]:
     """Markup may split a word, as in `<b>W</b>ord`, so neighbouring prose is read as one."""
     for is_prose, run in groupby(pieces, key=lambda piece: isinstance(piece, str)):
-        yield from ["".join(map(str, run))] if is_prose else run
+        together = list(run)
+        yield from ["".join(map(str, together))] if is_prose else together
 
 
 def _reference(written: str) -> Reference:

@@ -46,7 +46,7 @@ class Recipe:
     def __post_init__(self) -> None:
         for name in ("min_documents", "max_words"):
             limit = getattr(self, name)
-            if limit is not None and not (isinstance(limit, Integral) and limit >= 1):
+            if limit is not None and not (isinstance(limit, Integral) and int(limit) >= 1):
                 raise ValueError(f"{name} should be a whole number of 1 or more, not {limit!r}")
         if not (isinstance(self.max_share, Real) and 0 < self.max_share <= 1):
             raise ValueError(f"max_share should be above 0 and at most 1, not {self.max_share!r}")
@@ -99,7 +99,7 @@ class Recipe:
     @classmethod
     def from_json(cls, plain: dict[str, Any]) -> "Recipe":
         probe = plain["tokenizer_probe"]
-        restored = {
+        restored: dict[str, Any] = {
             "stop_words": frozenset(plain["stop_words"]),
             "tokenizer_probe": None if probe is None else tuple(probe),
         }

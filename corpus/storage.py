@@ -44,7 +44,8 @@ def load(cls: type[Corpus], path: StrPath) -> Corpus:
             array.flags.writeable = False  # Or the corpus would copy it.
         header["recipe"] = Recipe.from_json(header["recipe"])
         header["authors"] = map(tuple, header["authors"])
-        return cls(**header | {name: arrays[name] for name in ARRAYS})
+        header.update({name: arrays[name] for name in ARRAYS})
+        return cls(**header)
 
 
 def fingerprint(corpus: Corpus) -> str:

@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cache
 
-from citezoo.corpus.sources import File
+from citezoo.corpus.source_file import File
 
 
 @dataclass(frozen=True)

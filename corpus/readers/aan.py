@@ -3,15 +3,16 @@
 import html
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
+from statistics import median
 from typing import Any
 
 from citezoo.corpus.build import Reading
 from citezoo.corpus.document import Document
 from citezoo.corpus.recipe import ENGLISH
 from citezoo.corpus.reference_list import cut_reference_list
-from citezoo.corpus.sources import File
+from citezoo.corpus.source_file import File
 
 FIELD = re.compile(r"\s*(id|author|title|venue|year) *= *\{(.*)", re.IGNORECASE)
 FEWEST_WORDS = 100
@@ -27,11 +28,13 @@ def read(files: list[File], keep_unusable: bool = False) -> Reading:
     reading = Reading(total=len(papers), links=list(_links(_named(files, "acl.txt"))))
     reading.left_out["texts without metadata"] = len(texts.keys() - {paper.id for paper in papers})
 
+    usable = _Usable.like([_text(file) for file in list(texts.values())[:: len(texts) // 50 + 1]])
+
     def documents() -> Iterator[Document]:
         for paper in papers:
             file = texts.get(str(paper.id))
-            text = file.read_document().decode("utf-8-sig", errors="replace") if file else ""
-            if (fault := _fault(text) if file else "missing texts") is None:
+            text = _text(file) if file else ""
+            if (fault := usable.fault(text) if file else "missing texts") is None:
                 yield replace(paper, text=text)
                 continue
             reading.left_out[fault] += 1
@@ -80,10 +83,31 @@ def _links(file: File) -> Iterator[tuple[str, str]]:
         yield citing.strip(), cited.strip()
 
 
-def _fault(text: str) -> str | None:
-    if len(text) < 20_000 and len(cut_reference_list(text)[0].split()) < FEWEST_WORDS:
-        return "empty texts"
+def _text(file: File) -> str:
+    return file.read_document().decode("utf-8-sig", errors="replace")
+
+
+@dataclass(frozen=True)
+class _Usable:
+    """The least that a paper's text must have."""
+
+    words: float
+    stop_words: float
+
+    @classmethod
+    def like(cls, sample: list[str]) -> "_Usable":
+        """Less is asked where the usual text is short, or is not English prose."""
+        words = median(len(text.split()) for text in sample or [""])
+        stop_words = median(map(_stop_word_share, sample or [""]))
+        return cls(min(FEWEST_WORDS, words / 10), FEWEST_STOP_WORDS * (stop_words > 2 * FEWEST_STOP_WORDS))
+
+    def fault(self, text: str) -> str | None:
+        if len(text) < 20_000 and len(cut_reference_list(text)[0].split()) < max(self.words, 1):
+            return "empty texts"
+        return "garbled texts" if _stop_word_share(text) < self.stop_words else None
+
+
+def _stop_word_share(text: str) -> float:
     step = max(len(text) // 8, 400)
     sample = " ".join(text[at : at + 400] for at in range(0, len(text), step)).lower().split()
-    stop_words = sum(len(word) > 1 and word in ENGLISH for word in sample)
-    return "garbled texts" if stop_words < FEWEST_STOP_WORDS * len(sample) else None
+    return sum(len(word) > 1 and word in ENGLISH for word in sample) / max(len(sample), 1)

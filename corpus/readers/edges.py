@@ -14,7 +14,8 @@ from citezoo.corpus.columns import DOCUMENT_COLUMNS, LINK_COLUMNS, choose_column
 from citezoo.corpus.readers import format_of
 from citezoo.corpus.readers.records import json_records
 from citezoo.corpus.readers.sheets import Table, frame_table, tables
-from citezoo.corpus.sources import File, open_source
+from citezoo.corpus.source_file import File
+from citezoo.corpus.sources import open_source
 
 Columns = Mapping[str, str] | None
 
@@ -75,7 +76,7 @@ def add_table(reading: Reading, table: Table, columns: Columns, may_lack_header:
             ends = [cell for cell in cells if cell not in (None, "", *ARROWS)]
             if len(ends) != 2:
                 raise ValueError(f"{where}: expected two ids, the citing and the cited")
-            reading.links += _pairs(*ends, where=where)
+            reading.links += _pairs(ends[0], ends[1], where)
     else:
         raise ValueError(
             f"{table.where}: the citing or the cited column is missing (the header has: "

@@ -10,7 +10,7 @@ from citezoo.corpus.document import Document, Piece, Reference
 from citezoo.corpus.markers import joined
 from citezoo.corpus.readers.marked import Element, Markup, Prose, first_text, parse_xml, person, text_of
 from citezoo.corpus.references import parse_reference
-from citezoo.corpus.sources import File
+from citezoo.corpus.source_file import File
 
 INLINE = {"italic", "bold", "sub", "sup", "sc", "underline", "monospace", "named-content", "styled-content"}
 SKIPPED = {

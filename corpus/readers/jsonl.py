@@ -7,7 +7,7 @@ from citezoo.corpus.build import Reading
 from citezoo.corpus.columns import DOCUMENT_COLUMNS, choose_columns, describe, to_document
 from citezoo.corpus.document import Document
 from citezoo.corpus.readers.records import json_records
-from citezoo.corpus.sources import File
+from citezoo.corpus.source_file import File
 
 
 def read(files: list[File], columns: Mapping[str, str] | None = None, encoding: str | None = None) -> Reading:

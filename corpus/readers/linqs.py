@@ -8,12 +8,13 @@ import numpy as np
 
 from citezoo.corpus.corpus import Corpus
 from citezoo.corpus.readers.matrix import from_counts
-from citezoo.corpus.sources import File
+from citezoo.corpus.source_file import File
 
 
 def read(files: list[File], encoding: str | None = None) -> Corpus:
     rows: dict[str, int] = {}
-    labels, counts = [], []
+    labels: list[str] = []
+    counts: list[np.ndarray] = []
     for where, line in _lines(files, ".content", encoding):
         name, *flags = line.split()
         if name in rows:

@@ -4,15 +4,16 @@ import html
 import re
 from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 from lxml import etree
 
 from citezoo.corpus import values
 from citezoo.corpus.document import Piece, Reference
 from citezoo.corpus.plain_citations import without_closing_names
-from citezoo.corpus.sources import File
+from citezoo.corpus.source_file import File
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 ONLY_A_YEAR = re.compile(r"\W*[12]\d{3}[a-z]?\W*")
 
@@ -60,7 +61,7 @@ class Markup:
 
 
 def parse_xml(file: File) -> Element:
-    """The root, with no namespaces in its tags. No DTD is loaded and no entity of the file's own is expanded."""
+    """The root, with no namespaces in its tags. No DTD is loaded and no declared entity is expanded."""
     parser = etree.XMLParser(
         resolve_entities=False, load_dtd=False, no_network=True, remove_comments=True, remove_pis=True
     )
@@ -87,7 +88,7 @@ def first_text(element: Element, *paths: str) -> str | None:
 
 
 def person(name: Element, given: str) -> str | None:
-    """ "Last, First", from an element with a `surname` and `given` parts."""
+    """The name as "Last, First", from an element with a `surname` and `given` parts."""
     forenames = " ".join(filter(None, map(text_of, name.iter(given))))
     surname = first_text(name, ".//surname")
     return ", ".join(filter(None, [surname, forenames])) if surname else None

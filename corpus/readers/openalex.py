@@ -9,7 +9,7 @@ from typing import Any
 from citezoo.corpus.build import Reading
 from citezoo.corpus.document import Document, Reference
 from citezoo.corpus.readers.records import expecting, json_records
-from citezoo.corpus.sources import File
+from citezoo.corpus.source_file import File
 
 STYLE = re.compile(r"</?(?:i|b|em|scp|su[bp]|mml:\w+)(?: [^<>]*)?>", re.IGNORECASE)
 

@@ -1,4 +1,4 @@
-"""A document a file: HTML, Markdown, reST, LaTeX or plain text. A link's place in the prose is its mention."""
+"""A document a file: HTML, Markdown, reST, LaTeX or plain text. A link's place is its mention."""
 
 import posixpath
 import re
@@ -16,7 +16,7 @@ from citezoo.corpus.markers import WANTED, with_markers
 from citezoo.corpus.readers import CRAWLED
 from citezoo.corpus.readers.addresses import Address, keys, label_key, web_keys, without_suffix
 from citezoo.corpus.readers.page import Page, located
-from citezoo.corpus.sources import File
+from citezoo.corpus.source_file import File
 
 PARSERS = {".md": "markdown", ".markdown": "markdown", ".rst": "rst", ".tex": "latex"}
 HTML = re.compile(r"\.[xs]?html?$", re.IGNORECASE)

@@ -11,7 +11,7 @@ from citezoo.corpus.document import Document, Piece, Reference
 from citezoo.corpus.readers import FORMATS
 from citezoo.corpus.readers.page import located
 from citezoo.corpus.readers.rst_prose import without_code
-from citezoo.corpus.sources import File
+from citezoo.corpus.source_file import File
 
 # A link is this role, in lower case, wherever it stands in the source: in a quoted example too.
 PEP_ROLE = re.compile(r":pep:`(?:([^`<]*)<)?(\d+)[^`]*`")

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from itertools import chain
 from typing import Any
 
-from citezoo.corpus.sources import File
+from citezoo.corpus.source_file import File
 
 WRAPPERS = ("results", "documents", "papers", "data", "records", "items")
 

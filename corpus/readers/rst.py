@@ -73,7 +73,7 @@ def parse(text: str) -> Page:
     if title := tree.next_node(nodes.title):
         page.fields["title"] = title.astext()
     if metadata := next((part for part in tree.findall(nodes.field_list) if _opens_page(part)), None):
-        page.fields |= {field[0].astext(): field[1].astext() for field in metadata.children}  # type: ignore[index]
+        page.fields |= {field[0].astext(): field[1].astext() for field in metadata.children}
         metadata.clear()
     _collect(tree, page)
     return page

@@ -8,7 +8,7 @@ from citezoo.corpus.build import Reading
 from citezoo.corpus.document import Document, Piece, Reference
 from citezoo.corpus.readers.marked import Prose
 from citezoo.corpus.readers.records import expecting, json_records
-from citezoo.corpus.sources import File
+from citezoo.corpus.source_file import File
 
 PARSES = ("pdf_parse", "latex_parse", "grobid_parse")
 METADATA = (

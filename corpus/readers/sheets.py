@@ -9,7 +9,7 @@ from typing import Any
 
 from citezoo.corpus.columns import column_keys
 from citezoo.corpus.readers import workbooks
-from citezoo.corpus.sources import MAX_DOCUMENT, File
+from citezoo.corpus.source_file import MAX_DOCUMENT, File
 
 Row = tuple[str, Sequence[Any]]
 """Its place in the file, and its cells."""
@@ -28,7 +28,7 @@ class Table:
     """Reads the rows below the header, without blank ones."""
 
     def records(self, needed: Collection[str] = ()) -> Iterator[tuple[str, dict[str, Any]]]:
-        """Yield each row by column name, after its place. It may stop short, but not before a `needed` column."""
+        """Yield each row by column name, after its place. A short row must reach the `needed` columns."""
         fewest = max((self.header.index(name) + 1 for name in needed), default=0)
         for where, cells in self.rows():
             if len(cells) < fewest or not _is_blank(cells[len(self.header) :]):
@@ -62,7 +62,7 @@ def _below_header(name: str, rows: Callable[[], Iterator[Row]], known: Collectio
     top = list(islice((row for row in rows() if not _is_blank(row[1])), HEADER_WITHIN))
     if not top:
         return None
-    # One familiar name may be a title or a value, so without two the header is the first row that is no title.
+    # One familiar name may be a title or a value, so without two the first wide row is the header.
     counts = [_count_known(cells, known) for _, cells in top]
     wide = next((at for at, (_, cells) in enumerate(top) if len(_filled(cells)) > 1), 0)
     at = counts.index(max(counts)) if max(counts) > 1 else 0 if _is_one_column(top, counts) else wide

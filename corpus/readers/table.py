@@ -15,7 +15,7 @@ from citezoo.corpus.columns import DOCUMENT_COLUMNS, choose_columns, describe, k
 from citezoo.corpus.document import Document
 from citezoo.corpus.readers import edges, format_of, scopus, wos
 from citezoo.corpus.readers.sheets import Table, frame_table, tables
-from citezoo.corpus.sources import File
+from citezoo.corpus.source_file import File
 
 Columns = Mapping[str, str] | None
 
@@ -134,8 +134,8 @@ def _sample(table: Table, name: str) -> list[Any]:
 def _missing(table: Table, field: str) -> ValueError:
     example = field.split()[-1]
     return ValueError(
-        f"{table.where}: the {field} column is missing, or has an unusual name. The header has {_listed(table)}. "
-        f"Name it with --column {example}=NAME, or columns={{{example!r}: NAME}}"
+        f"{table.where}: the {field} column is missing: the header has {_listed(table)}. "
+        f"If one of these is it, say --column {example}=NAME, or columns={{{example!r}: NAME}}"
     )
 
 

@@ -8,7 +8,7 @@ from citezoo.corpus.build import Reading
 from citezoo.corpus.document import Document, Reference
 from citezoo.corpus.readers.marked import Element, Markup, Prose, first_text, parse_xml, person, text_of
 from citezoo.corpus.references import parse_reference
-from citezoo.corpus.sources import File
+from citezoo.corpus.source_file import File
 
 INLINE = {"hi", "ref", "rs"}
 SKIPPED = {"formula", "label", "listBibl"}

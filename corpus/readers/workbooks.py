@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from citezoo.corpus.sources import File, check_growth
+from citezoo.corpus.source_file import File
+from citezoo.corpus.sources import check_growth
 
 MAX_CELLS = 50_000_000
 
 
 def sheets(file: File) -> dict[str, list[tuple[str, Sequence[Any]]]]:
-    """The rows of each visible sheet, after their places. A formula gives the value that was saved with it."""
+    """The rows of each visible sheet, after their places. A formula gives its saved value."""
     if not (content := file.read()):
         return {}
     found: dict[str, list] = {}
@@ -86,7 +87,7 @@ def parquet(file: File) -> tuple[list[str], Callable[[], Iterator[tuple[str, Seq
 
 @contextmanager
 def _reporting_damage(file: File, kind: str) -> Iterator[None]:
-    """These libraries raise errors of any class on a damaged file, and warn about styles that we never read."""
+    """These libraries raise any class of error on a damaged file, and warn about styles."""
     try:
         with warnings.catch_warnings(action="ignore"):
             yield

@@ -10,7 +10,7 @@ from citezoo.corpus import values
 from citezoo.corpus.columns import column_keys, to_document
 from citezoo.corpus.document import Document, Reference
 from citezoo.corpus.readers.sheets import Row, Table
-from citezoo.corpus.sources import File
+from citezoo.corpus.source_file import File
 
 COLUMNS = {
     "id": "ut di ti",

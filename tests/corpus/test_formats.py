@@ -91,6 +91,9 @@ def test_the_aan_layout(write, tmp_path):
     reasons = ["empty texts", "links of dropped documents", "self links", "dangling links"]
     assert corpus.left_out == dict.fromkeys(reasons, 1)
     assert ("P3", "P1") in links(citezoo.load(tmp_path, keep_unusable=True))
+    for id in papers:
+        write(f"papers_text/{id}.txt", "short texts throughout")
+    assert len(citezoo.load(tmp_path)) == 3
 
 
 def test_proposals_link_by_role_and_lose_their_code(write, tmp_path):

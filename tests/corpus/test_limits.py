@@ -11,7 +11,7 @@ import openpyxl
 import pytest
 
 import citezoo
-from citezoo.corpus import sources
+from citezoo.corpus import source_file, sources
 
 RECORD = b'{"id": "a", "text": "' + b"apple " * 100_000 + b'"}\n'
 
@@ -75,7 +75,7 @@ def test_what_unpacks_to_far_more_than_its_size_is_refused(write, tmp_path, monk
 
 @pytest.mark.parametrize("name", ["a.jsonl", "a.html", "a.csv"])
 def test_an_oversized_document_is_refused(write, monkeypatch, name):
-    monkeypatch.setattr(sources, "MAX_DOCUMENT", 1000)
+    monkeypatch.setattr(source_file, "MAX_DOCUMENT", 1000)
     with pytest.raises(ValueError, match=f"{name}.*may have at most"):
         citezoo.load(write(name, RECORD))
 
