@@ -1,5 +1,7 @@
 """Reproduce Figure 2 of Kataria, Mitra and Bhatia (2010), and test its claims."""
 
+from itertools import pairwise
+
 import click
 import matplotlib as mpl
 import pandas as pd
@@ -39,7 +41,7 @@ def radius_steps(scores: pd.DataFrame) -> pd.DataFrame:
     """What each wider radius adds to Cite-PLSA-LDA."""
     means = _swept(scores).groupby(["radius", "split"])[MEASURES].mean()
     radii = means.index.unique("radius")
-    steps = [*zip(radii, radii[1:], strict=False), (radii[0], RADIUS)]
+    steps = [*pairwise(radii), (radii[0], RADIUS)]
     return pd.DataFrame({f"{a} to {b}": (means.loc[b] - means.loc[a]).apply(interval) for a, b in steps}).T
 
 

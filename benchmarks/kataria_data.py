@@ -11,7 +11,7 @@ OPENING, PAPERS = 250, 1_500
 
 
 def aan_openings() -> Corpus:
-    """A stand-in for CiteSeer: the first tokens of the papers that most cite, or are cited, in such openings."""
+    """A stand-in for CiteSeer: the openings of papers, for those with the most links in such openings."""
     whole = corpus("aan")
     is_early = whole.mentions[:, 1] <= OPENING
     lengths = np.minimum(whole.lengths, OPENING)

@@ -41,7 +41,7 @@ def held_out_scores(name: str, corpus: citezoo.Corpus, threads: int | None) -> p
 
 
 def convergence_times(corpus: citezoo.Corpus) -> pd.DataFrame:
-    """The CPU seconds until the log joint has made `SETTLED` of its rise from the first record to the last."""
+    """The CPU seconds until the log joint has made `SETTLED` of its rise after the first record."""
     rows = []
     for model in MODELS:
         sample(model, corpus, 2, chains=1, warmup=1, draws=1)  # so that compilation is not timed

@@ -12,7 +12,7 @@ STAGE, DRAWS = 100, 20
 
 
 def stages(model: str, corpus: citezoo.Corpus, sweeps: int, alpha: str) -> Iterator[citezoo.Fit]:
-    """One chain after every `STAGE` sweeps up to `sweeps`. Each stage is saved, and reopened by later calls."""
+    """One chain after every `STAGE` sweeps up to `sweeps`. Later calls reopen the saved stages."""
     folder = WORK / "fits" / f"tanner-{model}-{alpha}-{corpus.fingerprint[:12]}"
     priors = {"doc_topics": ALPHAS[alpha], "topic_words": 0.01}
     schedule = {"warmup": STAGE - DRAWS, "draws": DRAWS, "threads": 1}

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from hashlib import sha256
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -46,23 +47,24 @@ class Cell:
         parts = [corpus.fingerprint, design, self.split, self.radius, methods]
         return sha256(json.dumps(parts, sort_keys=True, default=repr).encode()).hexdigest()[:32]
 
-    def run(self, corpus: Corpus) -> pd.DataFrame:
+    def run(self, corpus: Corpus, cores: int = 1) -> pd.DataFrame:
         """A row for each method, measure and unit. A unit is a query, or else the whole fit."""
         # Sums round differently when BLAS splits them, and the cells already share the cores.
         with threadpool_limits(1):
-            parts = list(self._measure(corpus))
+            parts = list(self._measure(corpus, cores))
         rows = pd.concat(parts, ignore_index=True) if parts else measured("", "", [])
         topics = pd.array([self.model and self.model.topics] * len(rows), "Int64")
         return rows.assign(topics=topics, radius=self.radius, split=self.split)
 
-    def _measure(self, corpus: Corpus) -> Iterator[pd.DataFrame]:
+    def _measure(self, corpus: Corpus, cores: int) -> Iterator[pd.DataFrame]:
         split = self.design.make_split(corpus.with_radius(self.radius), self.split)
         if self.model is None:
             yield from self._rank(corpus, split, split.train, {each.label: each for each in self.rankers})
             return
         label, started = self.model.label, time.process_time()
-        settings = {"seed": self.seed, "topics": self.model.topics, **self.model.settings, "threads": 1}
-        posterior = sample(self.model.target, split.train, **settings)
+        settings: dict[str, Any] = {"seed": self.seed, "topics": self.model.topics, **self.model.settings}
+        # More threads than chains would split a chain, and change its draws.
+        posterior = sample(self.model.target, split.train, **settings, threads=min(cores, settings["chains"]))
         yield measured(label, CPU_SECONDS, [time.process_time() - started])
         yield from self._describe(label, split, posterior)
         own = Method(label, "model" if has_link_probability(posterior) else "lda-bayes")
@@ -92,9 +94,8 @@ class Cell:
         library, candidates = Library(source), self.design.candidate_mask(corpus, split.train)
         for label, method in rankers.items():
             ranker = make_ranker(method.target, library, **method.settings)
-            for measure, values in (
-                rank_cases(ranker.score, cases, candidates).measures(self.design.k).items()
-            ):
+            ranks = rank_cases(ranker.score, cases, candidates)
+            for measure, values in ranks.measures(self.design.k).items():
                 yield measured(label, measure, values)
 
 

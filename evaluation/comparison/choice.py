@@ -35,7 +35,7 @@ class Choice:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """Each setting's mean and interval, the best first, with the p-value of its difference from the best."""
+        """Each setting's mean and interval, the best first, and the p-value of its gap to the best."""
         alone = self._alone
         tests = alone.compare(self.measure)[["topics", "radius", "p"]]
         return alone.rows(self.measure).merge(tests, how="left").drop(columns=["method", "measure"])

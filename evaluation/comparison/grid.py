@@ -1,6 +1,6 @@
 """Run a comparison's cells here, on this machine's cores or on a Dask cluster, and keep what is done."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from concurrent.futures import Executor, as_completed
 from contextlib import closing
 from pathlib import Path
@@ -16,7 +16,7 @@ from citezoo.evaluation.comparison.cells import Cell
 from citezoo.inference.runner import wants_bar
 from citezoo.inference.sampling import count_cores
 
-Finished = Iterator[tuple[int, pd.DataFrame]]
+Finished = Generator[tuple[int, pd.DataFrame], None, None]
 
 
 def run_grid(
@@ -27,7 +27,7 @@ def run_grid(
     client: Any,
     progress: bool | None,
 ) -> pd.DataFrame:
-    """The rows of all cells, in the cells' order. Those that `out` holds are read, and the others saved there."""
+    """The rows of all cells, in order. Those that `out` holds are read, and the others are saved there."""
     files = []
     if out is not None:
         folder = Path(out).expanduser() / "cells"
@@ -54,21 +54,23 @@ def _read(file: Path) -> pd.DataFrame:
 
 
 def _run(corpus: Corpus, cells: dict[int, Cell], cores: int, client: Any) -> Finished:
+    workers = min(cores, sum(cell.model is not None for cell in cells.values()))
     if client is not None and cells:
-        yield from _spread(client.get_executor(pure=False), client.scatter([corpus], hash=False)[0], cells)
-    elif (workers := min(cores, sum(cell.model is not None for cell in cells.values()))) > 1:
+        (on_every_worker,) = client.scatter([corpus], broadcast=True, hash=False)
+        yield from _spread(client.get_executor(pure=False), cells, on_every_worker)
+    elif workers > 1:
         # Processes, since NumPyro's handlers are global and the rankers hold the interpreter's lock.
         pool = ProcessPoolExecutor(workers)
         try:
-            yield from _spread(pool, corpus, cells)
+            yield from _spread(pool, cells, corpus, cores // workers)
         finally:
             pool.shutdown(kill_workers=True)
     else:
-        yield from ((number, cell.run(corpus)) for number, cell in cells.items())
+        yield from ((number, cell.run(corpus, cores)) for number, cell in cells.items())
 
 
-def _spread(executor: Executor, corpus: Any, cells: dict[int, Cell]) -> Finished:
-    numbers = {executor.submit(Cell.run, cell, corpus): number for number, cell in cells.items()}
+def _spread(executor: Executor, cells: dict[int, Cell], *arguments: Any) -> Finished:
+    numbers = {executor.submit(cell.run, *arguments): number for number, cell in cells.items()}
     try:
         for future in as_completed(numbers):
             yield numbers[future], future.result()

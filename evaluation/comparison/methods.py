@@ -4,6 +4,7 @@ import inspect
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from importlib.metadata import version
 from typing import Any
 
 from citezoo.corpus import Corpus
@@ -43,30 +44,32 @@ def read_models(models: Models | None, corpus: Corpus, shared: dict[str, Any]) -
     """
     if models is None:
         models = ("lda", *LINK_MODELS) if len(corpus.links) else "lda"
-    methods, tables = [], set()
-    priors = shared.get("priors") or {}
+    priors, methods = shared.get("priors") or {}, []
+    unused = set(priors)
     for label, model, own in _entries(models, "model"):
-        settings = SCHEDULE | shared | own | {"priors": own.get("priors")}
+        settings: dict[str, Any] = SCHEDULE | shared | own | {"priors": own.get("priors")}
         sizes = whole_numbers("topics", settings.pop("topics"), 1)
         if priors:
-            known = prepare(model, corpus, sizes[0], **settings).run.settings.priors
-            settings["priors"] = {name: priors[name] for name in priors if name in known} | own.get(
-                "priors", {}
-            )
-            tables |= known.keys()
-        for topics in sizes:
-            run = prepare(model, corpus, topics, **settings).run
-            described = {"model": run.settings.model, "engine": run.settings.engine, **run.settings.options}
-            described |= {name: getattr(run.schedule, name) for name in SCHEDULE} | dict(run.settings.priors)
-            methods.append(Method(label, model, settings, topics, [identity(run), run.versions], described))
-    if unused := sorted(priors.keys() - tables):
-        raise ValueError(f"None of these models has a table {unused[0]!r} for that prior.")
+            tables = prepare(model, corpus, sizes[0], **settings).run.settings.priors
+            usable = {name: prior for name, prior in priors.items() if name in tables}
+            settings["priors"] = usable | (settings["priors"] or {})
+            unused -= usable.keys()
+        methods += [_model(label, model, corpus, topics, settings) for topics in sizes]
+    if unused:
+        raise ValueError(f"None of these models has a table {min(unused)!r} for that prior.")
     return methods
+
+
+def _model(label: str, model: str | Model, corpus: Corpus, topics: int, settings: dict[str, Any]) -> Method:
+    run = prepare(model, corpus, topics, **settings).run
+    described = {"model": run.settings.model, "engine": run.settings.engine, **run.settings.options}
+    described |= {name: getattr(run.schedule, name) for name in SCHEDULE} | dict(run.settings.priors)
+    return Method(label, model, settings, topics, [identity(run), run.versions], described)
 
 
 def read_rankers(rankers: Rankers) -> list[Method]:
     """The baselines, and then the rankers that were asked for."""
-    entries = {name: (name, {}) for name in BASELINES}
+    entries: dict[str, tuple] = {name: (name, {}) for name in BASELINES}
     for label, name, options in _entries(rankers, "ranker"):
         check_choice("ranker", name, RANKERS)
         try:
@@ -75,7 +78,10 @@ def read_rankers(rankers: Rankers) -> list[Method]:
             raise ValueError(f"The ranker {name} {error}.") from None
         if entries.setdefault(label, (name, options)) != (name, options):
             raise ValueError(f"{label!r} is the label of a baseline. Choose another.")
-    return [Method(label, name, options, None, [name, options]) for label, (name, options) in entries.items()]
+    return [
+        Method(label, name, options, identity=[name, options, version("citezoo")])
+        for label, (name, options) in entries.items()
+    ]
 
 
 def check_labels(models: Iterable[Method], rankers: Iterable[Method]) -> None:

@@ -11,7 +11,7 @@ from citezoo.evaluation.style import ACCENT, GREY, axes, colour
 TITLES = {
     "log_likelihood": "log-likelihood of a word",
     "kataria_log_likelihood": "Kataria's log-likelihood of a word",
-    "worst_rank": "worst rank of a true link",
+    "worst_rank": "worst rank",
     "mimno": "Mimno's coherence",
     "ndcg": "nDCG",
     **{name: name.upper() for name in ("map", "mrr", "auc", "pmi", "npmi", "nmi")},
@@ -69,7 +69,7 @@ def _curves(ax: Axes, evaluation: Evaluation, rows: pd.DataFrame, along: str) ->
         ax.xaxis.set(major_formatter=ScalarFormatter(), minor_locator=NullLocator())
     if len(ticks) <= 10:
         ax.set_xticks(ticks)
-    for text in ax.legend(lines.values(), lines.keys(), fontsize="small", framealpha=0.6).get_texts():
+    for text in ax.legend(lines.values(), lines.keys(), loc="upper left", bbox_to_anchor=(1, 1)).get_texts():
         text.set_parse_math(False)
 
 

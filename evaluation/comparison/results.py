@@ -144,7 +144,7 @@ class Evaluation:
         return plot_measure(self, measure or self.headline[0], ax, along)
 
     def report(self, path: StrPath | None = None) -> Page:
-        """One self-contained HTML page of tables, tests, plots and settings, which is also saved at `path`."""
+        """One self-contained HTML page of tables, tests, plots and settings. A `path` saves it."""
         from citezoo.evaluation.comparison.page import evaluation_page
 
         page = evaluation_page(self)
@@ -194,7 +194,7 @@ def show_number(value: Any) -> str:
     if pd.isna(value):
         return ""
     is_whole = float(value).is_integer() and abs(value) > 1
-    return f"{value:,.0f}" if is_whole else f"{value:,.1f}" if abs(value) >= 20 else f"{value:.3f}"
+    return f"{value:,.0f}" if is_whole else f"{value:,.1f}" if abs(value) >= 10 else f"{value:.3f}"
 
 
 def _counterpart(setting: tuple, method: str, ranked: list[tuple]) -> tuple:

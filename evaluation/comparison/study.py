@@ -38,7 +38,7 @@ def evaluate(
         rankers: More rankers, by name, or as a dictionary like that of `models` with the key "ranker".
             One that needs topics runs on every model.
         out: A folder in which each finished cell is kept. A later call computes only what it lacks.
-        threads: How many cells run at once. By default one on each core.
+        threads: How many cores to use. By default all.
         client: A Dask client, whose workers then run the cells. The results are the same.
         progress: Whether to show a progress bar. By default terminals and notebooks get one.
         options: The fields of `Design`, such as `split`, `repeats`, `share`, `seed` and `k`. All else

@@ -39,7 +39,7 @@ def coherence(corpus: Corpus, topics: Sequence[Sequence[str]]) -> pd.DataFrame:
 
 
 def topic_coherence(posterior: Posterior, words: int = 10, chain: int | None = None) -> pd.DataFrame:
-    """The `coherence` of each topic's likeliest words in the fitted corpus, for the consensus or one chain."""
+    """The `coherence` in the fitted corpus of each topic's likeliest words, by consensus or in one chain."""
     table = posterior.table(TOPIC_WORDS) if chain is None else posterior.tables[TOPIC_WORDS][chain]
     top = np.argsort(-table.T, axis=1, kind="stable")[:, : whole_number("words", words, 2)]
     return coherence(posterior.corpus, [[posterior.corpus.vocabulary[word] for word in row] for row in top])

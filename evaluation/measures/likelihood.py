@@ -80,7 +80,8 @@ def kataria(posterior: Posterior, queries: Sequence[Query], seed: int = 0, sweep
         word_counts = snapshots[-1][TOPIC_WORDS].toarray() + float(beta)
         document_counts = np.tile(alpha.astype(float), (len(queries), 1))
         probability += _fit_and_score(documents, words, document_counts, word_counts, sweeps, rng)
-    return HeldOut(np.bincount(documents, np.log(probability / posterior.chains), len(queries)), lengths)
+    totals = np.bincount(documents, np.log(probability / posterior.chains), len(queries))
+    return HeldOut(totals.astype(float), lengths)
 
 
 def _check_unseen(posterior: Posterior, queries: Sequence[Query]) -> None:
@@ -117,7 +118,7 @@ def _fit_and_score(
     sweeps: int,
     rng: np.random.Generator,
 ) -> NDArray:
-    """Add the tokens to the counts, which include their priors, sweep them, and return their probabilities."""
+    """Add the tokens to the counts (priors included), sweep them, and return their probabilities."""
     size = word_counts.shape[1]
     totals, weights = word_counts.sum(axis=0), np.empty(size)
     topics = rng.integers(0, size, len(words))
