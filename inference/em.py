@@ -22,7 +22,7 @@ PATIENCE = 3
 
 
 class EM(Optimiser):
-    """It stops when an iteration gains less than `tolerance` a token. `maximum_likelihood` drops the priors."""
+    """It stops once an iteration gains under `tolerance` a token. `maximum_likelihood` drops the priors."""
 
     method: Method = "point"
 

@@ -7,8 +7,7 @@ from typing import Any
 from citezoo.inference.engine import Engine
 from citezoo.inference.parts.dispatch import part_engine
 from citezoo.inference.settings import Schedule
-from citezoo.inference.structure import Structure, UnsupportedModelError
-from citezoo.inference.updates import choose_updates
+from citezoo.inference.structure import Structure
 
 # Each is imported when it is first used.
 ENGINES = {
@@ -23,20 +22,14 @@ ENGINES = {
 def choose_engine(structure: Structure) -> str:
     """The fastest engine that is exact for this model and its priors.
 
-    A model that names its own engine gets it, unless that is EM and the priors are beyond it. Any
-    other outside the Gibbs shape is left to Gibbs's error, which names the site: NUTS may be thousands
-    of times slower, and one changed line often brings the model back.
+    Gibbs has a valid update for every prior. A model that names its own engine gets that, unless it is
+    EM and the priors are beyond it. Any other model outside the Gibbs shape is left to Gibbs's error,
+    which names the site: NUTS is far slower, and one changed line often brings the model back.
     """
     is_conjugate = all(table.concentration is not None for table in structure.tables.values())
     if structure.engine and (structure.engine != "em" or is_conjugate):
         return structure.engine
-    if structure.free:
-        return "em"
-    try:
-        choose_updates(structure)
-    except UnsupportedModelError:
-        return "gibbs" if structure.extras else "nuts"
-    return "gibbs"
+    return "em" if structure.free else "gibbs"
 
 
 def engine_class(name: str) -> Any:

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from numpyro.infer.hmc import HMCState, hmc
 
 from citezoo.corpus import Tokens
+from citezoo.inference.compiling import compiled_once
 from citezoo.inference.density import Density, staged
 from citezoo.inference.engine import Method
 from citezoo.inference.expectation import Distinct
@@ -54,7 +55,7 @@ class NUTS:
             self.density = density = Density(structure)
             origin, unravel = ravel_pytree({name: np.zeros(x) for name, x in density.shapes.items()})
             self.potential = jax.jit(staged(lambda z: -density.log_joint(unravel(z)), origin))
-            self.read = jax.jit(staged(lambda z: density.point(density.rest(unravel(z), {})[1]), origin))
+            self.read = compiled_once(lambda z: density.point(density.rest(unravel(z), {})[1]), origin)
         self.dims, self.size = density.dims, origin.size
         self.groups = [Distinct.of(group, structure) for group in structure.groups]
         self._kernels, self._lock = cache(self._compile), Lock()
@@ -62,10 +63,7 @@ class NUTS:
     def start(self, key: NDArray[np.uint32], state: Arrays | None = None) -> "NUTSChain":
         with jax.enable_x64(True):
             if state is None:
-                begin, _ = self.kernel(self.warmup)
-                return NUTSChain(
-                    self, begin(self._first_position(key), key, 1.0, np.ones(self.size)), 0, self.warmup
-                )
+                return NUTSChain(self, self._first_state(key), 0, self.warmup)
             first, last = state["adaptation"].tolist()
             begin, _ = self.kernel(last - first)
             tree = begin.out_tree
@@ -90,14 +88,15 @@ class NUTS:
             return start(z, *tuning, trajectory_length=None, rng_key=key, **self._settings)
 
         vector = np.zeros(self.size)
-        begin = jax.jit(begin_at).lower(vector, np.zeros(2, np.uint32), 1.0, vector)
-        return begin.compile(), jax.jit(step).lower(begin.out_info).compile()
+        begin = compiled_once(begin_at, vector, np.zeros(2, np.uint32), 1.0, vector)
+        return begin, compiled_once(step, begin.out_info)
 
-    def _first_position(self, key: NDArray[np.uint32]) -> NDArray:
-        rng = np.random.default_rng(key)
+    def _first_state(self, key: NDArray[np.uint32]) -> HMCState:
+        rng, (begin, _) = np.random.default_rng(key), self.kernel(self.warmup)
         for _ in range(ATTEMPTS_TO_START):
-            if np.isfinite(self.potential(position := rng.uniform(-2, 2, self.size))):
-                return position
+            state = begin(rng.uniform(-2, 2, self.size), key, 1.0, np.ones(self.size))
+            if np.isfinite(state.potential_energy) and np.isfinite(state.z_grad).all():
+                return state
         raise ValueError("NUTS found no place to start: the model gives its data no probability.")
 
 

@@ -40,7 +40,7 @@ class PointChain(ABC):
         return self.point.parameters
 
     def topic_shares(self) -> NDArray:
-        """The expected shares. Where the model hides its tokens from us, each row of a mixture counts once."""
+        """The expected shares. Without groups of tokens, each row of a mixture counts once."""
         tables = self.point.tables
         if self.groups:
             tables, _ = expected_counts(self.groups, tables)

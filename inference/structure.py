@@ -146,7 +146,6 @@ class UnsupportedModelError(ValueError):
     ) -> None:
         self.site, self.reason = site, reason
         choices = " or ".join(f'engine="{name}"' for name in instead)
-        advice = (
-            f", but {' and '.join(instead).upper()} can: pass {choices} to citezoo.fit" if instead else ""
-        )
+        able = " or ".join(name.title() if name == "gibbs" else name.upper() for name in instead)
+        advice = f", but {able} can: pass {choices} to citezoo.fit" if instead else ""
         super().__init__(f"Site {site!r} {reason}. {engine} cannot run this model{advice}.")

@@ -92,7 +92,7 @@ class BlockedChain:
     def step(self, sweep: int) -> None:
         rng = generator(self.key, sweep + 1)
         for update in self.engine.updates:
-            if sweep % update.every == 0:
+            if sweep in update.sweeps:
                 self.latents |= as_32_bits(update.step(rng, self.latents, self._sparse_counts))
                 self._set(update.values(self.latents))
         self.topics, self.counts = jax.block_until_ready(

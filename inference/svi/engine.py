@@ -66,9 +66,14 @@ class SVI(Optimiser):
     def start(self, key: NDArray[np.uint32], state: Arrays | None = None) -> "SVIChain":
         if state is None:
             counts, adam = self.first_counts(key), self.guide.start(np.random.default_rng(key))
-            state = {f"factor/{name}": counts[name] + 1 for name in self.conjugate}
+            state = {f"factor/{name}": counts[name] + self._first_prior(name) for name in self.conjugate}
             state |= {f"adam/{number}": leaf for number, leaf in enumerate(adam)}
         return SVIChain(self, key, state)
+
+    def _first_prior(self, name: str) -> NDArray | float:
+        """At least one, so that the start rules nothing out. Seed words then steer it."""
+        prior = self.structure.tables[name].concentration
+        return 1.0 if prior is None else prior + 1
 
 
 class SVIChain(Climber):

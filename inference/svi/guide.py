@@ -16,7 +16,7 @@ from citezoo.inference.density import Density, staged
 from citezoo.inference.point import Point
 from citezoo.inference.structure import Arrays
 
-FIRST_SCALE, FIRST_SPREAD = 0.1, 0.5
+FIRST_SCALE, FIRST_SPREAD = 0.1, 0.1
 # The learning rate falls as the root of the number of steps, once there have been about this many.
 EAGER_STEPS = 100
 

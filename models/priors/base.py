@@ -115,12 +115,18 @@ class Prior:
     def draw(self, table: Layout) -> Any:
         """Declare the table's site."""
         rows = self.distribution(table)
+        if table.rows is None:  # NumPyro's TraceEnum_ELBO fails on a plate of one
+            return numpyro.sample(table.name, rows.expand([1]).to_event(1))
         with table.plate():
             return numpyro.sample(table.name, rows)
 
     def for_new_documents(self, table: Layout, learned: Learned) -> NewDocuments | None:
         """None stands for the table's mean concentration, or the Dirichlet that is most like its rows."""
         return None
+
+    def coordinates(self, table: Layout) -> dict[str, list[str]]:
+        """Labels for the axes of its own sites."""
+        return {}
 
     def to_plain(self) -> dict[str, Any]:
         """What a TOML or JSON file holds of it."""

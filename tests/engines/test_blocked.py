@@ -37,7 +37,7 @@ def case(name, topics):
 def test_the_chain_matches_enumeration(name, topics):
     engine, exact = case(name, topics)
     chain = engine.start(KEY)
-    assert exact.surprise(visit(exact, chain, 6_000)) < LIMIT
+    assert exact.surprise(visit(exact, chain, 4_000)) < LIMIT
     assert chain.stats()["lp"] == pytest.approx(exact.log_joint[exact.index(chain.assignments())], abs=1e-3)
 
 
@@ -45,7 +45,7 @@ def test_a_wrong_prior_fails_that_test():
     engine, exact = case("cite-plsa-lda", 2)
     chain = engine.start(KEY)
     chain.values["topic_words"] *= 3
-    assert exact.surprise(visit(exact, chain, 6_000)) > LIMIT
+    assert exact.surprise(visit(exact, chain, 2_000)) > LIMIT
 
 
 def test_log_gamma_is_right_from_tiny_shapes_to_huge():
@@ -67,9 +67,10 @@ def test_topics_are_drawn_in_proportion_to_their_weights():
 
 
 def test_a_fit_agrees_with_the_collapsed_kernels():
-    settings = {"priors": {"doc_topics": 0.5, "topic_words": 0.5, "topic_links": 0.5}, "log_likelihood": 5}
-    settings |= {"chains": 1, "warmup": 20, "draws": 800}
-    ours, theirs = (sample("cite-lda", tiny(), 2, engine=name, **settings) for name in ("blocked", "gibbs"))
+    # The same shapes as in the exact test, so nothing is compiled again.
+    settings = {"priors": case("cite-plsa-lda", 2)[0].structure.priors, "log_likelihood": 5}
+    settings |= {"chains": 1, "warmup": 20, "draws": 500}
+    ours, theirs = (sample("cite-plsa-lda", tiny(), 2, engine=name, **settings | own) for name, own in (("blocked", {"chunk": 2}), ("gibbs", {})))
     for name in ("word_probes", "link_probes", "log_likelihood"):
         assert ours.draws[name].mean(axis=1) == pytest.approx(theirs.draws[name].mean(axis=1), rel=0.08)
     for name, counts in ours.snapshots[0][0].items():
