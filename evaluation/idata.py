@@ -24,12 +24,14 @@ def to_idata(posterior: Posterior) -> xr.DataTree:
         | {name: _table(posterior, name, draws[name], SAMPLE) for name in posterior.schedule.keep},
         "sample_stats": {name: (SAMPLE, values) for name, values in posterior.stats.items()},
         "chain_means": {name: _table(posterior, name, posterior.tables[name], ("chain",)) for name in schema.axes}
+        | {name: (("chain", *dims), posterior.means[name]) for name, dims in schema.means.items()}
         | {
             "similarity": (("chain", "topic"), posterior.similarity),
             "found": (("chain", "topic"), posterior.similarity >= MATCH),
         },
     }
-    names = {axis: posterior.item_names(table) for table, axis in schema.axes.items()}
+    names: dict[str, Any] = {"document": posterior.corpus.ids}
+    names |= {axis: posterior.item_names(table) for table, axis in schema.axes.items()}
     names |= {schema.dims[probe][0]: element_names(posterior, probe) for probe in schema.probes}
     names |= schema.coordinates
     datasets = {group: _labelled(xr.Dataset(variables), names) for group, variables in groups.items()}

@@ -11,7 +11,7 @@ from citezoo.evaluation.convergence import quantities
 from citezoo.evaluation.convergence.quantities import LP, SHARES
 from citezoo.evaluation.convergence.verdict import LEAST_DRAWS
 from citezoo.evaluation.findings import Findings
-from citezoo.evaluation.page import HALF, THIRD, Page, embed, render
+from citezoo.evaluation.page import HALF, QUARTER, Page, embed, render
 from citezoo.evaluation.style import colour
 from citezoo.inference import Posterior
 
@@ -90,8 +90,8 @@ def _traces(findings: Findings) -> list[dict[str, Any]]:
             {
                 "variable": variable,
                 "name": f"topic {name}" if variable == SHARES else name,
-                "trace": embed(partial(plots.trace, *chosen), THIRD),
-                "ranks": embed(partial(plots.ranks, *chosen), THIRD) if can_rank else None,
+                "trace": embed(partial(plots.trace, *chosen), QUARTER),
+                "ranks": embed(partial(plots.ranks, *chosen), QUARTER) if can_rank else None,
             }
         )
     return traces

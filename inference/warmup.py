@@ -13,9 +13,11 @@ MIN_WARMUP, MAX_WARMUP = 200, 2_000
 # On real text the log joint creeps up for ever, so a move counts only if it is fast or far.
 FAST, FAR = 0.002, 0.02
 """In nats a token: for each 100 sweeps, and in all."""
-CLEAR = 3.0
-"""How many standard deviations of its trace a chain must move."""
-MEMORY = 50
+CLEAR, SUSPECT = 3.5, 2.5
+"""How many standard deviations a chain must move to be called drifting, and to prolong the warm-up."""
+LEAST_NATS = 10
+"""On a tiny corpus the log joint takes few values, and any smaller move is one step among them."""
+MEMORY = 100
 """A trace of about this many sweeps, or fewer, understates its own standard deviation."""
 
 
@@ -29,16 +31,17 @@ class Drift(NamedTuple):
     drifting: NDArray[np.bool_]
 
 
-def measure_drift(lp: NDArray, tokens: int, every: int) -> Drift:
+def measure_drift(lp: NDArray, tokens: int, every: int, deviations: float = CLEAR) -> Drift:
     """Geweke's comparison, on chains × records of the log joint that lie `every` sweeps apart."""
     chains, records = lp.shape
     traces = np.asarray(lp, np.float64) / tokens
     early, late = traces[:, : max(2, records // 10)], traces[:, records // 2 :]
     move = late.mean(axis=1) - early.mean(axis=1)
     rate = 100 * move / (every * (records - (early.shape[1] + late.shape[1]) / 2))
-    matters = (abs(rate) > FAST) | (abs(move) > FAR)
+    matters = ((abs(rate) > FAST) | (abs(move) > FAR)) & (abs(move) * tokens > LEAST_NATS)
 
-    noise = CLEAR * _spread_about_line(late) * np.sqrt(1 + MEMORY / (every * records))
+    spread = _spread_about_line(late)
+    noise = deviations * np.maximum(spread, np.median(spread)) * np.sqrt(1 + MEMORY / (every * records))
     alone = abs(move) > noise
     # A move that is doubtful in one chain is clear when the others make it too.
     together = (abs(move.mean()) > noise.mean() / np.sqrt(chains)) & (move * move.mean() > 0)
@@ -50,7 +53,7 @@ def has_settled(traces: NDArray, tokens: int) -> bool:
     if TRACE_EVERY * traces.shape[1] < MIN_WARMUP:
         return False
     later = traces[:, traces.shape[1] // 2 :]
-    return not measure_drift(later, tokens, TRACE_EVERY).drifting.any()
+    return not measure_drift(later, tokens, TRACE_EVERY, SUSPECT).drifting.any()
 
 
 def _spread_about_line(traces: NDArray) -> NDArray:

@@ -12,7 +12,7 @@ TITLES = {LP: "log joint", "word_probes": "word predictions", "link_probes": "li
 STATISTICS = ["mean", "sd", "r_hat", "ess_bulk", "ess_tail", "mcse"]
 MOST_ELEMENTS = 128
 """Of a larger variable, such as a covariance, this many elements are watched, evenly spaced."""
-ROUNDING = 1e-6
+ROUNDING = {"float32": 1e-6, "float64": 1e-10}
 
 
 def variables(posterior: Posterior) -> dict[str, NDArray]:
@@ -32,9 +32,11 @@ def element_names(posterior: Posterior, variable: str) -> list[str]:
     return [", ".join(map(str, index)) for index in np.ndindex(shape)]
 
 
-def varies(values: NDArray) -> NDArray[np.bool_]:
-    """Which elements are more than a constant and its rounding errors, whose R-hat would be noise."""
-    return np.ptp(values, axis=(0, 1)) > ROUNDING * abs(values).max(axis=(0, 1))
+def without_rounding(values: NDArray) -> NDArray[np.float64]:
+    """Make a constant exact. Rounding depends on a chain's labels, and R-hat would take it for disagreement."""
+    middle = np.quantile(values, 0.5, axis=(0, 1), method="lower")
+    tolerance = ROUNDING.get(values.dtype.name, 0) * abs(middle)
+    return np.where(abs(values - middle) <= tolerance, middle, values).astype(np.float64)
 
 
 def statistics(posterior: Posterior) -> pd.DataFrame:
@@ -42,10 +44,10 @@ def statistics(posterior: Posterior) -> pd.DataFrame:
     tables = {}
     for name, values in variables(posterior).items():
         watched = np.unique(np.linspace(0, values.shape[2] - 1, min(values.shape[2], MOST_ELEMENTS), dtype=int))
-        values = values[:, :, watched].astype(np.float64)
+        values = without_rounding(values[:, :, watched])
         table = pd.DataFrame(np.nan, pd.Index(element_names(posterior, name))[watched], STATISTICS)
         table["mean"], table["sd"] = values.mean(axis=(0, 1)), values.std(axis=(0, 1))
-        if posterior.schema.method == "mcmc" and (moving := varies(values)).any():
+        if posterior.schema.method == "mcmc" and (moving := np.ptp(values, axis=(0, 1)) > 0).any():
             table.loc[moving, STATISTICS[2:]] = _measure(np.moveaxis(values[:, :, moving], 2, 0))
         tables[name] = table
     return pd.concat(tables, names=["variable", "element"])

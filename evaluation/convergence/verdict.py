@@ -14,9 +14,10 @@ from citezoo.inference.warmup import TRACE_EVERY, Drift, measure_drift
 
 Verdict = Literal["drifting", "multimodal", "mixed", "undetermined"]
 
-LEAST_DRAWS, AMPLE_DRAWS = 20, 100
-TYPICAL_R_HAT, HIGH_R_HAT, SPLIT_R_HAT = 1.02, 1.1, 1.5
-TYPICAL_ESS, LOW_ESS = 100, 40
+LEAST_DRAWS, MIXED_DRAWS, AMPLE_DRAWS = 20, 50, 100
+"""The draws a chain that it takes to see drift, to see mixing, and to tell modes by R-hat alone."""
+GOOD_R_HAT, HIGH_R_HAT, APART_R_HAT, SPLIT_R_HAT = 1.01, 1.1, 1.25, 1.5
+LEAST_ESS, GOOD_ESS = 50, 400
 IDENTICAL = 0.95
 """The means of a topic in two chains that have mixed differ only by noise, and so have this cosine."""
 MOST_DIVERGENT = 0.01
@@ -30,6 +31,7 @@ class Finding(Enum):
     CLIMB = "drifting", "the optimiser has not converged"
     MODES = "multimodal", "the chains have settled, but on different solutions"
     AGREEMENT = "mixed", "the chains agree"
+    ROUGH_AGREEMENT = "mixed", "the chains agree, though more draws would sharpen the intervals"
     OPTIMUM = "undetermined", "an optimiser makes no draws to judge"
     FEW_DRAWS = "undetermined", "there are too few draws to say"
     ONE_CHAIN = "undetermined", "one chain has nothing to be compared with"
@@ -52,7 +54,7 @@ def judge(posterior: Posterior, table: pd.DataFrame) -> tuple[Finding, Drift | N
         return Finding.DRIFT, drift
     finding = _compare_chains(posterior, table)
     # A short stretch of draws can hide a drift that the end of the warm-up shows.
-    if finding is not Finding.AGREEMENT and (recent := _recent_drift(posterior)) and recent.drifting.any():
+    if finding.verdict != "mixed" and (recent := _recent_drift(posterior)) and recent.drifting.any():
         return Finding.DRIFT, recent
     return finding, drift
 
@@ -67,23 +69,16 @@ def _compare_chains(posterior: Posterior, table: pd.DataFrame) -> Finding:
         return Finding.DIVERGENCE
     if posterior.chains == 1:
         return Finding.ONE_CHAIN
-    likeness = posterior.similarity[:, in_use(posterior)].min()
-    if likeness >= IDENTICAL and _mixes(table):
-        return Finding.AGREEMENT
-    r_hat = table["r_hat"]
-    is_apart = likeness < IDENTICAL or r_hat.dropna().median() > HIGH_R_HAT or r_hat[LP].max() > SPLIT_R_HAT
-    is_ample = posterior.stats[LP].shape[1] >= AMPLE_DRAWS
-    return Finding.MODES if likeness < MATCH or (is_apart and is_ample) else Finding.SLOW
-
-
-def _mixes(table: pd.DataFrame) -> bool:
-    summary = summarise(table)
-    return summary.empty or bool(
-        table["r_hat"].median() <= TYPICAL_R_HAT
-        and table["ess_bulk"].median() >= TYPICAL_ESS
-        and summary["r_hat_90"].max() <= HIGH_R_HAT
-        and summary["ess_bulk"].min() >= LOW_ESS
-    )
+    likeness, draws = posterior.similarity[:, in_use(posterior)].min(), posterior.stats[LP].shape[1]
+    summary, measured = summarise(table), table.dropna(subset="r_hat")
+    # Where nothing varies, as with one topic, every draw is exact.
+    r_hat, ess = measured[["r_hat", "ess_bulk"]].median() if len(measured) else (1, np.inf)
+    agrees = likeness >= IDENTICAL and r_hat <= HIGH_R_HAT and not any(summary["r_hat"] > APART_R_HAT)
+    if agrees and ess >= LEAST_ESS and draws >= MIXED_DRAWS and not any(summary["r_hat_90"] > SPLIT_R_HAT):
+        is_precise = r_hat <= GOOD_R_HAT and all(summary["ess_bulk"] >= GOOD_ESS)
+        return Finding.AGREEMENT if is_precise else Finding.ROUGH_AGREEMENT
+    is_apart = likeness < IDENTICAL or r_hat > APART_R_HAT or table["r_hat"][LP].max() > SPLIT_R_HAT
+    return Finding.MODES if likeness < MATCH or (is_apart and draws >= AMPLE_DRAWS) else Finding.SLOW
 
 
 def _recent_drift(posterior: Posterior) -> Drift | None:

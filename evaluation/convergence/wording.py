@@ -7,12 +7,12 @@ import pandas as pd
 
 from citezoo.evaluation.convergence.agreement import TOP
 from citezoo.evaluation.convergence.quantities import LP, summarise, title
-from citezoo.evaluation.convergence.verdict import LEAST_DRAWS, Finding
+from citezoo.evaluation.convergence.verdict import GOOD_ESS, GOOD_R_HAT, LEAST_DRAWS, Finding
 from citezoo.inference import Posterior
 from citezoo.inference.warmup import FAST
 
 MOST_LISTED = 12
-ENOUGH_ESS, USUAL_DRAWS, USUAL_WARMUP = 400, 500, 1_000
+USUAL_DRAWS, USUAL_WARMUP = 500, 1_000
 
 ADVICE = {
     Finding.DRIFT: "These draws are not yet from the posterior. Continue the chains, and count them as warm-up.",
@@ -23,6 +23,10 @@ ADVICE = {
         "others as one reading among several. Fewer topics are often more stable."
     ),
     Finding.AGREEMENT: "Use the topics, the predictions and their intervals as they are.",
+    Finding.ROUGH_AGREEMENT: (
+        "Use the topics and the predictions. Before you quote intervals, draw on until R-hat is "
+        f"{GOOD_R_HAT} and the ESS {GOOD_ESS}."
+    ),
     Finding.OPTIMUM: (
         "Use the result as an estimate that says nothing sure about its own uncertainty, and trust the topics "
         "that every restart found. For draws from the posterior, fit with a sampler."
@@ -48,9 +52,9 @@ def advise(finding: Finding, posterior: Posterior, table: pd.DataFrame) -> tuple
         return advice, {"warmup": _round_up(max(sweeps, USUAL_WARMUP))}
     if finding in (Finding.FEW_DRAWS, Finding.SLOW):
         return advice, {"draws": _round_up(max(3 * draws, USUAL_DRAWS - draws))}
-    if finding is Finding.AGREEMENT and (least := summarise(table)["ess_bulk"].min()) < ENOUGH_ESS:
-        more = {"draws": _round_up(draws * (ENOUGH_ESS / least - 1))}
-        return f"Use the topics and predictions. For precise intervals, draw on to an ESS of {ENOUGH_ESS}.", more
+    if finding is Finding.ROUGH_AGREEMENT:
+        shortfall = GOOD_ESS / summarise(table)["ess_bulk"].min()
+        return advice, {"draws": _round_up(draws * max(shortfall - 1, 1))}
     return advice, {}
 
 
@@ -58,18 +62,20 @@ def on_progress(posterior: Posterior, chains: pd.DataFrame) -> list[str]:
     moving, stats = chains[chains["drifting"]], posterior.stats
     if posterior.schema.method != "mcmc":
         result = "one estimate" if posterior.schema.method == "point" else "one variational approximation"
-        unfinished = f"{_named('Restart', moving.index)} had not converged after {posterior.warmup:,} iterations."
+        outcome = "Every restart converged to a local optimum."
+        if len(moving):
+            outcome = f"{_named('Restart', moving.index)} had not converged after {posterior.warmup:,} iterations."
         return [
             f"The {posterior.settings.engine} engine is not MCMC. Each chain is a restart that gives {result}, "
             "so R-hat and ESS do not apply.",
-            unfinished if len(moving) else "Every restart converged to a local optimum.",
+            outcome,
         ]
     if len(moving):
         fastest = moving["drift"].abs().idxmax()
         rate = moving["drift"][fastest]
         points = [
             f"{_named('Chain', moving.index)} {'is' if len(moving) == 1 else 'are'} still drifting. The log joint "
-            f"of chain {fastest} {'rises' if rate > 0 else 'falls'} by {abs(rate):.2g} a token every 100 sweeps; "
+            f"of chain {fastest} {'rises' if rate > 0 else 'falls'} by {abs(rate):.2g} per token every 100 sweeps; "
             f"a settled chain stays within {FAST}."
         ]
         if posterior.schedule.warmup is None and posterior.warmup >= posterior.schedule.max_warmup:
@@ -95,7 +101,7 @@ def on_modes(
         which = f": {_listed(stable)}" if stable else ""
         points = [
             f"Every {chain} found {len(stable):,} of the {count:,} topics{which}. "
-            f"The {chain}s' log joints lie up to {np.ptp(chains['lp_per_token']):.2g} a token apart."
+            f"The {chain}s' log joints lie up to {np.ptp(chains['lp_per_token']):.2g} per token apart."
         ]
     if agreement is not None:
         points.append(f"Two {chain}s share {agreement:.0%} of their top {TOP} recommendations.")

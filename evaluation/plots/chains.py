@@ -1,25 +1,22 @@
 """Plots of how the chains moved. A chain has the same colour in all of them."""
 
-from collections.abc import Callable
-from typing import Any
-
 import arviz_plots as azp
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, NullLocator, StrMethodFormatter
+from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator, StrMethodFormatter
 from numpy.typing import NDArray
+from scipy.stats import rankdata
 
 from citezoo.evaluation.convergence import quantities
 from citezoo.evaluation.convergence.diagnosis import Diagnosis
 from citezoo.evaluation.convergence.quantities import LP
-from citezoo.evaluation.convergence.verdict import HIGH_R_HAT
-from citezoo.evaluation.convergence.wording import ENOUGH_ESS
+from citezoo.evaluation.convergence.verdict import GOOD_ESS, HIGH_R_HAT
 from citezoo.evaluation.style import ACCENT, FAINT, GREY, INK, axes, colour
 from citezoo.inference import Posterior
 from citezoo.inference.warmup import TRACE_EVERY
 
-MOST_POINTS, RANKED_DRAWS, MOST_IN_LEGEND = 1_000, 50, 8
+MOST_POINTS, RANK_BINS, MOST_IN_LEGEND = 2_000, 20, 8
 
 
 def progress(posterior: Posterior, ax: Axes | None = None) -> Axes:
@@ -40,29 +37,48 @@ def progress(posterior: Posterior, ax: Axes | None = None) -> Axes:
     if height := np.ptp(shown):
         ax.set_ylim(shown.min() - 0.25 * height, shown.max() + 0.06 * height)
     ax.set(xlim=(0, sweeps[-1]), xlabel="sweep" if is_mcmc else "iteration")
-    ax.set_ylabel(f"{'log joint' if is_mcmc else 'objective'} a token")
+    ax.set_ylabel(f"{'log joint' if is_mcmc else 'objective'} per token")
     if posterior.chains <= MOST_IN_LEGEND:
         ax.legend(loc="lower right", ncols=4, handlelength=1, columnspacing=1, frameon=False, fontsize=8)
     return ax
 
 
 def trace(posterior: Posterior, variable: str = LP, element: int = 0, ax: Axes | None = None) -> Axes:
-    """ArviZ's trace plot of one quantity, such as `("topic_shares", 3)`."""
-    values = _quantity(posterior, variable, element)
-    visuals = {"trace": {"linewidth": 0.6, "alpha": 0.85}, "ticklabels": False}
-    ax = _on_axes(azp.plot_trace, values, -(-values.shape[1] // MOST_POINTS), visuals, axes(ax))
-    ax.set(xlabel="draw", ylabel="log joint a token" if variable == LP else quantities.title(variable))
+    """ArviZ's trace plot of one quantity, such as `("topic_shares", 3)`. Ticks mark any divergences."""
+    ax, values = axes(ax), _quantity(posterior, variable, element)
+    dims, (chains, draws) = ("chain", "draw"), map(np.arange, values.shape)
+    groups = {"posterior": {"x": (dims, values)}}
+    if "diverging" in posterior.stats:
+        groups["sample_stats"] = {"diverging": (dims, posterior.stats["diverging"].astype(bool))}
+    tree = xr.DataTree.from_dict({n: xr.Dataset(x, {"chain": chains, "draw": draws}) for n, x in groups.items()})
+    tree = tree.isel(draw=slice(None, None, -(-len(draws) // MOST_POINTS)))
+
+    canvas = xr.DataTree(xr.Dataset({"figure": np.array(ax.figure, object)}))
+    canvas["plot"] = xr.Dataset({"x": np.array(ax, object)})
+    by_chain = {"aes": {"color": ["chain"], "overlay": ["chain"]}, "color": [colour(chain) for chain in chains]}
+    collection = azp.PlotCollection(tree["posterior"].dataset, canvas, backend="matplotlib", **by_chain)
+    visuals = {"trace": {"linewidth": 0.6, "alpha": 0.85}, "ticklabels": False, "title": False, "xlabel": False}
+    azp.plot_trace(tree, plot_collection=collection, visuals=visuals)
+    ax.set(xlabel="draw", ylabel="log joint per token" if variable == LP else quantities.title(variable))
     ax.margins(x=0)
     return ax
 
 
 def ranks(posterior: Posterior, variable: str = LP, element: int = 0, ax: Axes | None = None) -> Axes:
-    """ArviZ's rank plot of one quantity, on thinned draws. Chains that agree stay near zero."""
-    values = _quantity(posterior, variable, element)
-    if posterior.chains < 2 or values.shape[1] < 4:
-        raise ValueError("A rank plot compares chains, and needs two of them with four draws each.")
-    ax = _on_axes(azp.plot_rank, values, -(-values.shape[1] // RANKED_DRAWS), {"remove_axis": False}, axes(ax))
-    ax.set(xlabel="rank among all chains", ylabel="excess over uniform", xlim=(0, 1))
+    """Where each chain's draws of one quantity rank among all. Chains that agree give level bars."""
+    # ArviZ 0.8's own rank plot scales each chain by its highest rank, so the lowest mode looks uniform.
+    ax, values = axes(ax), _quantity(posterior, variable, element)
+    ranked = (rankdata(values).reshape(values.shape) - 0.5) / values.size
+    edges = np.linspace(0, 1, np.clip(values.shape[1] // 5, 2, RANK_BINS) + 1)
+    counts = np.array([np.histogram(chain, edges)[0] for chain in ranked])
+    heights = 0.88 * counts / counts.max()
+    for chain, height in enumerate(heights):
+        ax.stairs(chain + height, edges, baseline=chain, fill=True, color=colour(chain), alpha=0.85)
+    levels = np.arange(posterior.chains)
+    ax.hlines(levels, 0, 1, color=FAINT, lw=0.8, zorder=0)
+    ax.hlines(levels + heights.mean(), 0, 1, color=INK, lw=0.6, ls=(0, (3, 3)))
+    ax.set(xlabel="rank among all draws", ylabel="chain", xlim=(0, 1), ylim=(0, posterior.chains - 0.05))
+    ax.yaxis.set_major_locator(FixedLocator(levels, nbins=MOST_IN_LEGEND))
     return ax
 
 
@@ -78,11 +94,11 @@ def r_hat(diagnosis: Diagnosis, ax: Axes | None = None) -> Axes:
 def ess(diagnosis: Diagnosis, ax: Axes | None = None) -> Axes:
     """The bulk and tail effective sample size of every watched quantity, by variable."""
     ax = _strips(diagnosis, {"ess_bulk": ACCENT, "ess_tail": colour(5)}, axes(ax))
-    ax.axvline(ENOUGH_ESS, color=GREY, lw=0.8, ls=(0, (3, 3)))
+    ax.axvline(GOOD_ESS, color=GREY, lw=0.8, ls=(0, (3, 3)))
     most = np.nanmax(diagnosis.quantities[["ess_bulk", "ess_tail"]].to_numpy(), initial=1_000)
     ax.set(xscale="log", xlabel="effective sample size", xlim=(1, 1.5 * most))
     ax.xaxis.set(major_formatter=StrMethodFormatter("{x:,.0f}"), minor_locator=NullLocator())
-    ax.legend(loc="lower right", bbox_to_anchor=(1, 0.97), ncols=2, handletextpad=0, frameon=False, fontsize=8)
+    ax.legend(loc="upper left", handletextpad=0, frameon=False, fontsize=8)
     return ax
 
 
@@ -93,19 +109,6 @@ def _quantity(posterior: Posterior, variable: str, element: int) -> NDArray:
     if not 0 <= element < (size := known[variable].shape[2]):
         raise ValueError(f"The elements of {variable} run from 0 to {size - 1}, so there is no {element}.")
     return known[variable][:, :, element] / (posterior.schema.tokens if variable == LP else 1)
-
-
-def _on_axes(plot: Callable[..., Any], values: NDArray, step: int, visuals: dict[str, Any], ax: Axes) -> Axes:
-    """Let ArviZ draw every `step`th of chains × draws on axes of ours."""
-    chains, draws = map(np.arange, values.shape)
-    data = xr.Dataset({"x": (("chain", "draw"), values[:, ::step])}, {"chain": chains, "draw": draws[::step]})
-    canvas = xr.DataTree(xr.Dataset({"figure": np.array(ax.figure, object)}))
-    canvas["plot"] = xr.Dataset({"x": np.array(ax, object)})
-    colours = [colour(chain) for chain in chains]
-    collection = azp.PlotCollection(data, canvas, aes={"color": ["chain"]}, backend="matplotlib", color=colours)
-    tree = xr.DataTree.from_dict({"posterior": data})
-    plot(tree, plot_collection=collection, visuals=visuals | {"title": False, "xlabel": False})
-    return ax
 
 
 def _strips(diagnosis: Diagnosis, colours: dict[str, str], ax: Axes) -> Axes:

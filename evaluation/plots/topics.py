@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from citezoo.evaluation.style import ACCENT, FAINT, GREY, INK, axes, colour
+from citezoo.evaluation.style import ACCENT, FAINT, INK, axes, colour
 from citezoo.evaluation.topics import top_words, topic_citations
 from citezoo.inference import Posterior
 from citezoo.inference.alignment import MATCH
@@ -61,10 +61,10 @@ def words(posterior: Posterior, topic: int, n: int = 10, ax: Axes | None = None)
 def shares(posterior: Posterior, ax: Axes | None = None) -> Axes:
     """Each topic's share of the tokens. The bars of topics that some chain did not find are grey."""
     ax = axes(ax)
-    ax.bar(range(posterior.topics), posterior.shares, color=np.where(posterior.stability == 1, ACCENT, GREY))
+    ax.bar(range(posterior.topics), posterior.shares, color=np.where(posterior.stability == 1, ACCENT, "#b8c0c9"))
     ax.set(xlabel="topic", ylabel="share of the tokens", xlim=(-0.7, posterior.topics - 0.3))
     ax.xaxis.set_major_locator(_topic_ticks())
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     return ax
 
 
