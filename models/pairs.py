@@ -11,10 +11,11 @@ import jax.numpy as jnp
 import numpy as np
 import numpyro
 from numpy.typing import NDArray
-from numpyro.distributions import Bernoulli, Distribution, constraints
+from numpyro.distributions import Bernoulli, Beta, Distribution, constraints
 from scipy.special import expit
 
 from citezoo.corpus import Corpus
+from citezoo.models.parts import require_between
 
 
 class Pairs(Distribution):
@@ -44,6 +45,29 @@ def linked_pairs(corpus: Corpus) -> NDArray[np.int32]:
 
 def pairs_among(documents: Any) -> Any:
     return documents * (documents - 1) // 2
+
+
+def density_prior(corpus: Corpus) -> Beta:
+    """A prior on the probability of a link that is worth one link, at about the corpus's own density."""
+    return Beta(1.0, max(1.0, pairs_among(len(corpus)) / len(corpus.links)))
+
+
+class NonLinks:
+    """A fixed random sample of a corpus's unlinked pairs, about `per_link` for each linked one."""
+
+    def __init__(self, corpus: Corpus, per_link: float) -> None:
+        require_between(0, np.inf, non_links=per_link)
+        lower, higher = linked_pairs(corpus).astype(np.int64).T
+        total = pairs_among(len(corpus))
+        size = min(total, int(np.ceil(per_link * len(lower))))
+        # Pairs are numbered along the rows of a triangle.
+        numbers = np.setdiff1d(
+            np.random.default_rng(0).choice(total, size, replace=False), pairs_among(higher) + lower
+        )
+        higher = np.searchsorted(pairs_among(np.arange(len(corpus))), numbers, side="right") - 1
+        self.pairs = np.column_stack([numbers - pairs_among(higher), higher]).astype(np.int32)
+        self.stands_for = total / size
+        """How many unlinked pairs each of these stands for."""
 
 
 class PoissonLinks(Pairs):
@@ -77,19 +101,27 @@ class ExponentialLinks(Pairs):
     """A link has probability exp(η·(z̄_d ∘ z̄_e) + ν), where z̄ is a document's share of tokens in each topic.
 
     Two documents wholly in topic k link with probability `within[k]` = exp(η_k + ν), and two with
-    no topic in common with probability `between` = exp(ν). Pairs with no link count as unobserved.
+    no topic in common with probability `between` = exp(ν). The log probability of a non-link is
+    interpolated between those two cases, as Chang and Blei do, and summed over a sample of the non-links.
     """
 
     kind = "exponential"
 
-    def __init__(self, topic: Any, document: NDArray, within: Any, between: Any) -> None:
+    def __init__(self, topic: Any, document: NDArray, within: Any, between: Any, sample: NonLinks) -> None:
         self.topic, self.document, self.within, self.between = topic, document, within, between
+        self.non_links = sample
         super().__init__()
 
     def log_prob(self, value: Any) -> jax.Array:  # type: ignore[override]
-        shares = self._shares(value.max() + 1)
-        overlap = (shares[value[:, 0]] * shares[value[:, 1]]).sum(axis=0)
-        return overlap @ jnp.log(self.within) + (len(value) - overlap.sum()) * jnp.log(self.between)
+        shares = self._shares(np.append(value, self.non_links.pairs).max() + 1)
+
+        def total(pairs: NDArray, within: jax.Array, between: jax.Array) -> jax.Array:
+            overlap = (shares[pairs[:, 0]] * shares[pairs[:, 1]]).sum(axis=0)
+            return overlap @ within + (len(pairs) - overlap.sum()) * between
+
+        linked = total(value, jnp.log(self.within), jnp.log(self.between))
+        unlinked = total(self.non_links.pairs, jnp.log1p(-self.within), jnp.log1p(-self.between))
+        return linked + self.non_links.stands_for * unlinked
 
     def link_probabilities(self, documents: int, rows: Any = slice(None)) -> NDArray:
         shares, intercept = np.asarray(self._shares(documents)), np.log(self.between)
@@ -115,13 +147,13 @@ class LogisticLinks(Pairs):
 
     kind = "logistic"
 
-    def __init__(self, tables: Sequence, rows: Sequence[NDArray], weights: Any, sample: "NonLinks") -> None:
+    def __init__(self, tables: Sequence, rows: Sequence[NDArray], weights: Any, sample: NonLinks) -> None:
         self.tables, self.rows, self.weights, self.non_links = tuple(tables), tuple(rows), weights, sample
         super().__init__()
 
     def log_prob(self, value: Any) -> jax.Array:  # type: ignore[override]
         left, right = np.concatenate([value, self.non_links.pairs]).T
-        logits = self.weights[-1] + self.non_links.offset
+        logits = self.weights[-1] + np.log(self.non_links.stands_for)
         for number, (table, rows) in enumerate(zip(self.tables, self.rows, strict=True)):
             logits += self.weights[number] * (table[rows[left]] * table[rows[right]]).sum(axis=1)
         return Bernoulli(logits=logits).log_prob(np.arange(len(left)) < len(value)).sum()
@@ -130,20 +162,3 @@ class LogisticLinks(Pairs):
         ends = [np.asarray(table)[own] for table, own in zip(self.tables, self.rows, strict=True)]
         *slopes, intercept = np.asarray(self.weights)
         return expit(intercept + sum(slope * x[rows] @ x.T for slope, x in zip(slopes, ends, strict=True)))
-
-
-class NonLinks:
-    """A fixed random sample of a corpus's unlinked pairs, about `per_link` for each linked one."""
-
-    def __init__(self, corpus: Corpus, per_link: float) -> None:
-        lower, higher = linked_pairs(corpus).astype(np.int64).T
-        total = pairs_among(len(corpus))
-        size = min(total, int(np.ceil(per_link * len(lower))))
-        # Pairs are numbered along the rows of a triangle.
-        numbers = np.setdiff1d(
-            np.random.default_rng(0).choice(total, size, replace=False), pairs_among(higher) + lower
-        )
-        higher = np.searchsorted(pairs_among(np.arange(len(corpus))), numbers, side="right") - 1
-        self.pairs = np.column_stack([numbers - pairs_among(higher), higher]).astype(np.int32)
-        self.offset = float(np.log(total / size))
-        """What the sampling adds to every pair's log odds."""

@@ -9,7 +9,7 @@ from citezoo.models.priors import Priors
 from citezoo.models.tables import Tables
 
 
-def phits(corpus: Corpus, topics: int, priors: Priors | None = None, link_share: float = 0.2) -> None:
+def phits(corpus: Corpus, topics: int, priors: Priors | None = None, link_share: float = 0.1) -> None:
     """PLSA over words and citations at once, with a weight that sets one against the other.
 
     Words and citations take their topics from one mixture θ, as in Link-LDA. EM maximises a

@@ -14,7 +14,7 @@ from citezoo.models.priors import Priors
 from citezoo.models.tables import Tables
 
 
-def pmtlm(corpus: Corpus, topics: int, priors: Priors | None = None, link_share: float = 0.2) -> None:
+def pmtlm(corpus: Corpus, topics: int, priors: Priors | None = None, link_share: float = 0.1) -> None:
     """Documents link as often as their mixtures overlap.
 
     Words arise as in PLSA. The number of links between d and e is Poisson(Σ_k θ_dk θ_ek η_k), where η_k
@@ -23,7 +23,7 @@ def pmtlm(corpus: Corpus, topics: int, priors: Priors | None = None, link_share:
     _words_and_links(corpus, topics, priors, link_weight(corpus, link_share), propensities=None)
 
 
-def pmtlm_dc(corpus: Corpus, topics: int, priors: Priors | None = None, link_share: float = 0.2) -> None:
+def pmtlm_dc(corpus: Corpus, topics: int, priors: Priors | None = None, link_share: float = 0.1) -> None:
     """PMTLM in which each document has a propensity to link.
 
     The rate of links between d and e is multiplied by S_d S_e, so a much-cited document need not

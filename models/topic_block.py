@@ -1,11 +1,10 @@
 """TopicBlock (Ho, Eisenstein and Xing 2012)."""
 
 import numpyro
-import numpyro.distributions as dist
 
 from citezoo.corpus import Corpus
 from citezoo.models.distributions import RowCategorical
-from citezoo.models.pairs import link
+from citezoo.models.pairs import density_prior, link
 from citezoo.models.parts import emit, require_count, require_links, token_plate
 from citezoo.models.priors import Priors
 from citezoo.models.tables import Tables
@@ -22,12 +21,13 @@ def topic_block(corpus: Corpus, topics: int, priors: Priors | None = None, depth
     require_links(corpus)
     require_count(depth=depth)
     tree = Tree.balanced(topics, depth)
+    priors = {"doc_topics": 1.0, **(priors or {})}  # a document draws on every level of its path
     with Tables(corpus, topics, priors, path=len(tree.paths)) as table:
         path_weights = table("path_weights", None, "path")  # π
         doc_topics = table("doc_topics", "document", "topic")  # θ, of which only the path's part is used
         topic_words = table("topic_words", "topic", "word")  # φ
     with numpyro.plate("topic", topics):
-        densities = numpyro.sample("link_densities", dist.Beta(1.0, len(corpus) / 2))  # B
+        densities = numpyro.sample("link_densities", density_prior(corpus))  # B
     with numpyro.plate("document", len(corpus)):
         path = numpyro.sample("path", RowCategorical(path_weights, 0))
 

@@ -1,7 +1,5 @@
 """Topic-Link-LDA (Liu, Niculescu-Mizil and Gryc 2009)."""
 
-from math import inf
-
 import numpy as np
 import numpyro
 import numpyro.distributions as dist
@@ -9,13 +7,13 @@ import numpyro.distributions as dist
 from citezoo.corpus import Corpus
 from citezoo.models.authors import Authorship
 from citezoo.models.pairs import LogisticLinks, NonLinks, link
-from citezoo.models.parts import choose, emit, require_between, require_count, require_links, token_plate
+from citezoo.models.parts import choose, emit, require_count, require_links, token_plate
 from citezoo.models.priors import Priors
 from citezoo.models.tables import Tables
 
 
 def topic_link_lda(
-    corpus: Corpus, topics: int, priors: Priors | None = None, communities: int = 10, non_links: float = 20
+    corpus: Corpus, topics: int, priors: Priors | None = None, communities: int = 10, non_links: float = 10
 ) -> None:
     """Documents link because they share topics, or because their authors share a community.
 
@@ -25,7 +23,6 @@ def topic_link_lda(
     """
     require_links(corpus)
     require_count(communities=communities)
-    require_between(0, inf, non_links=non_links)
     authors = Authorship.of(corpus)
     with Tables(corpus, topics, priors, author=authors.names, community=communities) as table:
         doc_topics = table("doc_topics", "document", "topic")  # θ

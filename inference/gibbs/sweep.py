@@ -67,7 +67,7 @@ def new_scratch(width: int) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
 
 
 @inlined
-def _uniforms(seed: Any) -> Any:
+def uniforms(seed: Any) -> Any:
     """Advance SplitMix64, and cut two uniform floats from its output."""
     seed += uint64(0x9E3779B97F4A7C15)
     bits = (seed ^ (seed >> uint64(30))) * uint64(0xBF58476D1CE4E5B9)
@@ -123,7 +123,7 @@ def _accumulate(weights: Weights, task: Task, token: int, slots: int, factor: An
 
 
 @inlined
-def _search_lane(running: Any, lane: int, last: int, uniform: Any) -> int:
+def search_lane(running: Any, lane: int, last: int, uniform: Any) -> int:
     """Choose among the topics of one lane. A topic of weight zero is never chosen."""
     point, passed = uniform * running[last + lane], 0
     for start in range(0, last, WIDTH):
@@ -175,15 +175,15 @@ def _sweep(arguments: Any, slots: int, collapsed: int, tallies: int) -> None:
             for token in range(size):
                 _accumulate(weights, task, first + token, slots, factor, row(reals, token))
             for token in range(size):
-                seed, uniform, tests[token] = _uniforms(seed)
+                seed, uniform, tests[token] = uniforms(seed)
                 lanes = draw(load(row(reals, token), last), uniform)
                 # If rounding chose no lane, the token stays.
                 tests[token] = tests[token] if lanes else float32(np.inf)
                 proposals[token] = lowest_bit(lanes) if lanes else 0
             if last:
                 for token in range(size):
-                    seed, uniform, _ = _uniforms(seed)
-                    proposals[token] = _search_lane(row(reals, token), int64(proposals[token]), last, uniform)
+                    seed, uniform, _ = uniforms(seed)
+                    proposals[token] = search_lane(row(reals, token), int64(proposals[token]), last, uniform)
             for token in range(size):
                 old, new = int64(current[token]), int64(proposals[token])
                 new = _accept(weights, task, tallies, old, new, (tests[token] * stale[new], stale[old]))

@@ -2,7 +2,7 @@
 
 import numpy as np
 import numpyro.distributions as dist
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import betaln
 
 from citezoo.inference.parts.terms import Term
@@ -21,10 +21,12 @@ class Densities:
         densities = rng.beta(self.linked + linked, self.unlinked + unlinked)
         return {self.site: np.array(np.clip(densities, LOWEST, HIGHEST), np.float32)}
 
+    def logs(self, parameters: Arrays) -> NDArray:
+        """The log probabilities of a link and of none."""
+        densities = parameters[self.site].astype(np.float64)
+        return np.array([np.log(densities), np.log1p(-densities)])
+
     def log_joint(self, parameters: Arrays, linked: ArrayLike, unlinked: ArrayLike) -> float:
         """The log density of the prior and of so many pairs."""
-        densities = parameters[self.site].astype(np.float64)
-        logs = (self.linked + linked - 1) * np.log(densities) + (self.unlinked + unlinked - 1) * np.log1p(
-            -densities
-        )
-        return float(np.sum(logs - betaln(self.linked, self.unlinked)))
+        powers = np.array([self.linked + linked, self.unlinked + unlinked]) - 1
+        return float(np.sum(powers * self.logs(parameters)) - np.sum(betaln(self.linked, self.unlinked)))

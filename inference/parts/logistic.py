@@ -19,7 +19,7 @@ from citezoo.inference.parts.reading import checked_pairs, without_parts
 from citezoo.inference.parts.terms import Term
 from citezoo.inference.parts.tilted import Tilt, dot_products, move_rows
 from citezoo.inference.structure import Arrays, Structure, UnsupportedModelError
-from citezoo.inference.updates.update import Counts, Update
+from citezoo.inference.updates.update import EVERY_SWEEP, Counts, Update
 
 # A whole row is proposed, then a part of it, which a row with many links is likelier to accept.
 PROPOSED_SHARES = (1.0, 0.3)
@@ -65,13 +65,13 @@ class LogisticChain(GibbsChain):
 class LinkedMixtures:
     """The `Update` of the tables that the links compare, and of their weights."""
 
-    every = 1
+    sweeps = EVERY_SWEEP
 
     def __init__(self, links: Term, structure: Structure) -> None:
         if links.weight is not None:
             raise UnsupportedModelError(links.site, "is scaled or masked")
         weights, linked = links.latent("weights"), checked_pairs(links, min(map(len, links["rows"])))
-        self.site, self.offset = weights.site, links["non_links"].offset
+        self.site, self.offset = weights.site, np.log(links["non_links"].stands_for)
         self.centre, self.spread = weights.prior(dist.Normal, "loc", "scale")
         pairs = np.concatenate([linked, links["non_links"].pairs])
         self.signs = np.where(np.arange(len(pairs)) < len(linked), 1.0, -1.0)

@@ -7,13 +7,14 @@ and zero off it. Given the levels, each document's path is drawn whole.
 import numpy as np
 import numpyro.distributions as dist
 from numpy.typing import NDArray
-from scipy.special import gammaln, logit
+from scipy.special import gammaln
 
 from citezoo.inference.engine import ALL, DOC_NODES, TREE, Items
 from citezoo.inference.gibbs.batches import counting_order
 from citezoo.inference.gibbs.chain import GibbsChain
 from citezoo.inference.gibbs.engine import Gibbs, first_state
 from citezoo.inference.gibbs.plan import Plan
+from citezoo.inference.parts.clusters import Clusters
 from citezoo.inference.parts.densities import Densities
 from citezoo.inference.parts.factor import FACTOR, find_group, with_factor
 from citezoo.inference.parts.graph import Graph
@@ -81,12 +82,22 @@ class PathGibbs(Gibbs):
     def start(self, key: NDArray[np.uint32], state: Arrays | None = None) -> GibbsChain:
         if state is None:
             state, rng = first_state(self.structure, self.updates, key), np.random.default_rng(key)
-            path = rng.integers(len(self.tree.paths), size=len(self.layout.node_priors))
+            path = self._first_paths(rng)
             levels = rng.integers(self.tree.paths.shape[1], size=len(self.group))
             nodes = self.structure.by_site(state["assignments"])[self.group.mixture.site]
             nodes[:] = self.tree.paths[path[self.group.mixture.item], levels]
             state |= {self.path_site: path} | (self.densities.draw(rng, 0, 0) if self.densities else {})
         return super().start(key, state)
+
+    def _first_paths(self, rng: np.random.Generator) -> NDArray:
+        """Split the documents from the root down, since moving them one by one cannot regroup the branches."""
+        clusters = Clusters(self.structure, self.mixtures, self.pairs)
+        nodes = np.zeros(len(self.layout.node_priors), int)
+        for node, is_child in enumerate(self.tree.children):
+            children, members = np.flatnonzero(is_child), np.flatnonzero(nodes == node)
+            if len(children) and len(members):
+                nodes[members] = children[clusters.split(rng, len(children), members)]
+        return nodes - self.tree.paths[0, -1]
 
     def chain(self, key: NDArray[np.uint32], topics: NDArray, parameters: Arrays) -> "PathChain":
         return PathChain(self, key, topics, parameters)
@@ -137,8 +148,8 @@ class PathChain(GibbsChain):
     def _blocks(self) -> Blocks:
         if not self.engine.densities:
             return Blocks(np.zeros(self.tables.size), np.zeros(self.tables.size))
-        densities = self.latents[self.engine.densities.site].astype(np.float64)
-        return Blocks(*(x - x @ self.engine.tree.children for x in (logit(densities), np.log1p(-densities))))
+        linked, unlinked = self.engine.densities.logs(self.latents)
+        return Blocks(*(x - x @ self.engine.tree.children for x in (linked - unlinked, unlinked)))
 
     def assignments(self) -> Arrays:
         return super().assignments() | {self.engine.path_site: self.path}

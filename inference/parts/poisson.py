@@ -12,9 +12,10 @@ from scipy.special import gammaln
 
 from citezoo.inference.em import EM, SMALLEST_COUNT, EMChain
 from citezoo.inference.expectation import Distinct, expected_counts
+from citezoo.inference.parts.clusters import Clusters
 from citezoo.inference.parts.reading import checked_pairs, table_name, without_parts
 from citezoo.inference.point import Point
-from citezoo.inference.structure import Arrays, Structure, UnsupportedModelError
+from citezoo.inference.structure import Arrays, Structure
 
 VOLUMES, ENDS = "volumes", "ends"
 MAX_NEWTON_STEPS = 100
@@ -26,10 +27,8 @@ class PoissonEM(EM):
         volumes = links.latent("volumes")
         propensities = None if links["propensities"] is None else links.latent("propensities")
         super().__init__(without_parts(structure, [volumes, propensities]), tolerance=tolerance)
-        if not np.isscalar(weight := 1.0 if links.weight is None else links.weight):
-            raise UnsupportedModelError(links.site, "is scaled by more than one number", "EM")
 
-        self.weight, self.mixtures = float(weight), table_name(structure, links.latent("mixtures"))  # type: ignore[arg-type]
+        self.weight, self.mixtures = links.times(), table_name(structure, links.latent("mixtures"))
         self.volumes, self.propensities = volumes.site, propensities.site if propensities else None
         self.gammas = {
             x.site: x.prior(dist.Gamma, "concentration", "rate") for x in (volumes, propensities) if x
@@ -41,8 +40,15 @@ class PoissonEM(EM):
         self.means = {self.propensities: ("document",)} if self.propensities else {}
 
     def start(self, key: NDArray[np.uint32], state: Arrays | None = None) -> "PoissonChain":
-        prior_means = {name: shape / rate for name, (shape, rate) in self.gammas.items()}
-        return PoissonChain(self, state or self.first_state(key) | prior_means)
+        return PoissonChain(self, state or self.first_state(key))
+
+    def first_state(self, key: NDArray[np.uint32]) -> Arrays:
+        state, topics = super().first_state(key), self.structure.topics
+        labels = Clusters(self.structure, self.mixtures, self.links.items[1:].T).split(
+            np.random.default_rng(key), topics
+        )
+        state[self.mixtures] = (state[self.mixtures] + (labels[:, None] == np.arange(topics))) / 2
+        return state | {name: shape / rate for name, (shape, rate) in self.gammas.items()}
 
 
 class PoissonChain(EMChain):

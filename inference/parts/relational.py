@@ -16,11 +16,15 @@ from citezoo.inference.gibbs.cells import compiled
 from citezoo.inference.gibbs.chain import GibbsChain
 from citezoo.inference.gibbs.engine import Gibbs, first_state
 from citezoo.inference.gibbs.plan import Job, Plan
+from citezoo.inference.parts.clusters import Clusters
 from citezoo.inference.parts.densities import Densities
 from citezoo.inference.parts.factor import FACTOR, find_group, with_factor
 from citezoo.inference.parts.graph import Graph, colour
 from citezoo.inference.parts.reading import checked_pairs, without_parts
 from citezoo.inference.structure import Arrays, Structure, UnsupportedModelError
+
+# Keeps the sweep's products clear of the slow subnormal numbers.
+LOWEST_LOG_FACTOR = np.float32(-30)
 
 
 class RelationalGibbs(Gibbs):
@@ -29,15 +33,16 @@ class RelationalGibbs(Gibbs):
         self.within, self.between = (Densities(links.latent(name)) for name in ("within", "between"))
         plain = without_parts(structure, [links["within"], links["between"]])
         self.group = find_group(plain, links.latent("topic").site)
-        if links.weight is not None or not np.array_equal(links["document"], self.group.mixture.item):
+        if not np.array_equal(links["document"], self.group.mixture.item):
             raise UnsupportedModelError(
-                links.site, "is scaled, or averages over other rows than its topics read"
+                links.site, "averages over other rows than its topics read", instead=()
             )
-        self.pairs = checked_pairs(links, plain.tables[self.group.mixture.table].items)
-        self.lengths = np.bincount(
-            self.group.mixture.item, minlength=plain.tables[self.group.mixture.table].items
-        )
-        self.graph = Graph.of(self.pairs, len(self.lengths))
+        documents, sample = plain.tables[self.group.mixture.table].items, links["non_links"]
+        self.lengths = np.bincount(self.group.mixture.item, minlength=documents)
+        self.pairs = checked_pairs(links, documents), sample.pairs
+        self.counted = links.times() * np.array([[1], [sample.stands_for]])
+        """How often each of the linked pairs counts, and each of the unlinked."""
+        self.graph = Graph.of(np.concatenate(self.pairs), documents)
         super().__init__(plain, threads)
         self.dims |= {self.within.site: ("topic",), self.between.site: ()}
 
@@ -62,6 +67,11 @@ class RelationalGibbs(Gibbs):
     def start(self, key: NDArray[np.uint32], state: Arrays | None = None) -> GibbsChain:
         if state is None:
             state, rng = first_state(self.plan.structure, self.updates, key), np.random.default_rng(key)
+            labels = Clusters(self.structure, self.group.mixture.table, self.pairs[0]).split(
+                rng, self.structure.topics
+            )
+            for span, documents, _ in self.turns:
+                state["assignments"][self.plan.order[span]] = labels[documents]
             state |= self.within.draw(rng, 0, 0) | self.between.draw(rng, 0, 0)
         return super().start(key, state)
 
@@ -94,10 +104,10 @@ class RelationalChain(GibbsChain):
             _average(self.shares, members, engine.lengths, documents, self.topics[span])
 
     def update(self, sweep: int, rng: np.random.Generator) -> None:
-        """A link counts toward a topic's density by the overlap of its ends in that topic, which is conjugate."""
+        """A pair counts toward a topic's density by the overlap of its ends in that topic, which is conjugate."""
         super().update(sweep, rng)
-        within, between = self._overlaps()
-        self.latents |= self.engine.within.draw(rng, within, 0) | self.engine.between.draw(rng, between, 0)
+        for densities, pairs in self._tally_pairs():
+            self.latents |= densities.draw(rng, *pairs)
 
     def sweep_round(self, jobs: list[Job], masses: NDArray | None, rng: np.random.Generator) -> None:
         position = jobs[0].span.start
@@ -111,18 +121,21 @@ class RelationalChain(GibbsChain):
 
     def set_factor(self, members: NDArray) -> None:
         engine = self.engine
-        slopes = np.log(self.latents[engine.within.site]) - np.log(self.latents[engine.between.site])
-        _set_factor(self.tables.cells(FACTOR), members, engine.lengths, engine.graph, self.shares, slopes)
+        within, between = (x.logs(self.latents) for x in (engine.within, engine.between))
+        slopes = (engine.counted * (within - between[:, None])).astype(np.float32)
+        neighbours = engine.graph, len(engine.pairs[0]), self.shares
+        _set_factor(self.tables.cells(FACTOR), members, engine.lengths, neighbours, slopes)
 
-    def _overlaps(self) -> tuple[NDArray, float]:
-        within = _overlap(self.shares, self.engine.pairs)
-        return within, max(len(self.engine.pairs) - within.sum(), 0)
+    def _tally_pairs(self) -> list[tuple[Densities, NDArray]]:
+        """The linked and the unlinked pairs that count toward each density."""
+        engine = self.engine
+        within = np.array([_overlap(self.shares, pairs) for pairs in engine.pairs])
+        between = np.maximum(list(map(len, engine.pairs)) - within.sum(axis=1), 0)
+        return [(engine.within, engine.counted * within), (engine.between, engine.counted[:, 0] * between)]
 
     def stats(self) -> dict[str, float]:
-        densities = zip((self.engine.within, self.engine.between), self._overlaps(), strict=True)
-        return {
-            "lp": super().stats()["lp"] + sum(x.log_joint(self.latents, links, 0) for x, links in densities)
-        }
+        links = sum(densities.log_joint(self.latents, *pairs) for densities, pairs in self._tally_pairs())
+        return {"lp": super().stats()["lp"] + links}
 
     def parameters(self) -> Arrays:
         return super().parameters() | {
@@ -155,14 +168,16 @@ def _overlap(shares: NDArray, pairs: NDArray) -> NDArray:
 
 @compiled
 def _set_factor(
-    factor: NDArray, members: NDArray, lengths: NDArray, graph: Graph, shares: NDArray, slopes: NDArray
+    factor: NDArray, members: NDArray, lengths: NDArray, neighbours: tuple, slopes: NDArray
 ) -> None:
-    logs = np.empty(len(slopes), np.float32)
+    """`slopes` has a row for the pairs that are linked, which the graph lists first, and one for the rest."""
+    (graph, links, shares), logs = neighbours, np.empty(slopes.shape[1], np.float32)
     for member in members:
         logs[:] = 0
-        for neighbour in graph.others[graph.starts[member] : graph.starts[member + 1]]:
+        for end in range(graph.starts[member], graph.starts[member + 1]):
+            neighbour, kind = graph.others[end], int(graph.pairs[end] >= links)
             for topic in range(len(logs)):
-                logs[topic] += slopes[topic] * shares[neighbour, topic]
+                logs[topic] += slopes[kind, topic] * shares[neighbour, topic]
         largest, scale = logs.max(), np.float32(1 / lengths[member])
         for topic in range(len(logs)):
-            factor[member, topic] = np.exp((logs[topic] - largest) * scale)
+            factor[member, topic] = np.exp(max((logs[topic] - largest) * scale, LOWEST_LOG_FACTOR))

@@ -10,8 +10,9 @@ from scipy.special import gammaln
 from citezoo.inference.engine import ALL, INFLUENCE, Items
 from citezoo.inference.gibbs.cells import add_tokens, log_rising
 from citezoo.inference.gibbs.chain import as_32_bits, generator
+from citezoo.inference.gibbs.simd import WIDTH, aligned_zeros
 from citezoo.inference.gibbs.tables import SMALLEST_WEIGHT
-from citezoo.inference.parts.source_sweep import Cells, Sums, leave_out, sweep
+from citezoo.inference.parts.source_sweep import Cells, Sums, leave_out, new_scratch, sweep
 from citezoo.inference.structure import DOC_TOPICS, Arrays
 from citezoo.models.priors.base import OTHER_TABLES
 
@@ -33,8 +34,12 @@ class SourceChain:
         follows = np.repeat(
             [name not in engine.held for name in self.specs], [t.items for t in self.specs.values()]
         )
-        shape = rows, self.size
-        self.cells = Cells(np.zeros(shape, np.int32), np.zeros(shape, np.float32), follows.astype(np.float32))
+        self.width = -(-self.size // WIDTH) * WIDTH
+        counts, priors = (aligned_zeros(rows, self.width, kind) for kind in (np.int32, np.float32))
+        self.cells = Cells(counts, priors, follows.astype(np.float32))
+        self.counts, self.priors = (
+            {n: x[at, : self.size] for n, at in engine.rows.items()} for x in (counts, priors)
+        )
         self.picks = [
             np.bincount(self._picked(job), minlength=len(job.task.rows)).astype(np.int32)
             for job in engine.jobs
@@ -43,7 +48,7 @@ class SourceChain:
             read = np.column_stack([job.task.rows[self._picked(job)], job.task.emitted])
             add_tokens(self.cells.counts, read, 2, self.topics[job.span])
 
-        self._priors: Arrays = {}
+        self._concentrations: Arrays = {}
         self._prior_sums: Arrays = {}
         self._set({name: t.concentration for name, t in self.specs.items() if t.concentration is not None})
         for update in engine.updates:
@@ -67,42 +72,47 @@ class SourceChain:
         """Give held tables new values, and collapsed ones new concentrations."""
         for name, value in values.items():
             floor = SMALLEST_WEIGHT**2 if name in self.engine.held else SMALLEST_WEIGHT
-            self._priors[name] = np.atleast_2d(np.maximum(value, floor, dtype=np.float64))
-            priors = self.cells.priors[self.engine.rows[name]]
-            priors[:] = self._priors[name]
+            self._concentrations[name] = np.atleast_2d(np.maximum(value, floor, dtype=np.float64))
+            priors = self.priors[name]
+            priors[:] = self._concentrations[name]
             self._prior_sums[name] = priors.sum(axis=int(self.specs[name].is_mixture), dtype=np.float64)
 
     def _totals(self, name: str) -> NDArray[np.float64]:
         """What each of a table's distributions must be divided by."""
         if name in self.engine.held:
             return self._prior_sums[name].copy()
-        return self._prior_sums[name] + self.cells.counts[self.engine.rows[name]].sum(
-            int(self.specs[name].is_mixture)
-        )
+        return self._prior_sums[name] + self.counts[name].sum(int(self.specs[name].is_mixture))
 
-    def _sums(self, number: int) -> Sums:
+    def _arguments(self, job: "Job", picks: NDArray) -> tuple[tuple, NDArray]:
+        """What the compiled code needs of one group, and its working memory."""
         of_rows = np.ones(len(self.cells.follows))
         for name, table in self.specs.items():
             if table.is_mixture:
                 of_rows[self.engine.rows[name]] = self._totals(name)
-        return Sums(self.picks[number], of_rows, self._totals(self.engine.jobs[number].emission))
+        sums, choices = (
+            Sums(picks, of_rows, self._totals(job.emission)),
+            (self.slots[job.span], self.topics[job.span]),
+        )
+        return (self.cells, job.task, sums, choices), new_scratch(job.task, sums, self.width)
 
     def step(self, sweep_number: int) -> None:
         rng = generator(self.key, sweep_number + 1)
         for update in self.engine.updates:
-            if sweep_number % update.every == 0:
+            if sweep_number in update.sweeps:
                 self.latents |= as_32_bits(update.step(rng, self.latents, self._counts))
                 self._set(update.values(self.latents))
-        for number, job in enumerate(self.engine.jobs):
-            sweep(self.cells, job.task, self._sums(number), self.slots[job.span], self.topics[job.span], rng)
+        for job, picks in zip(self.engine.jobs, self.picks, strict=True):
+            arguments, scratch = self._arguments(job, picks)
+            sweep(*arguments, rng.integers(2**63), scratch)
 
     def leave_out(self, tokens: NDArray) -> NDArray:
         """The log probability of these tokens' words, each given all the other tokens."""
         logs = np.empty(len(tokens))
-        for number, (task, span, *_) in enumerate(self.engine.jobs):
-            mine = (span.start <= tokens) & (tokens < span.stop)
-            choices = self.slots[span], self.topics[span], tokens[mine] - span.start
-            logs[mine] = leave_out(self.cells, task, self._sums(number), *choices)
+        for job, picks in zip(self.engine.jobs, self.picks, strict=True):
+            mine = (job.span.start <= tokens) & (tokens < job.span.stop)
+            (arguments, scratch), found = self._arguments(job, picks), np.empty(mine.sum())
+            leave_out(*arguments, tokens[mine] - job.span.start, scratch, found)
+            logs[mine] = found
         return logs
 
     def assignments(self) -> Arrays:
@@ -124,33 +134,32 @@ class SourceChain:
     def _log_likelihood(self, name: str) -> float:
         counts = self._counts(name)
         if name in self.engine.held:
-            return float(
-                counts.multiply(np.log(self.cells.priors[self.engine.rows[name]], dtype=np.float64)).sum()
-            )
+            return float(counts.multiply(np.log(self.priors[name], dtype=np.float64)).sum())
         cells = log_rising(
-            counts.data, counts.indices, counts.indptr, np.ascontiguousarray(self._priors[name])
+            counts.data, counts.indices, counts.indptr, np.ascontiguousarray(self._concentrations[name])
         )
         return cells + float(np.sum(gammaln(self._prior_sums[name]) - gammaln(self._totals(name))))
 
     def _counts(self, name: str) -> csr_array:
-        return csr_array(self.cells.counts[self.engine.rows[name]])
+        return csr_array(self.counts[name])
 
     def topic_shares(self) -> NDArray:
-        mixtures = (self.engine.rows[name] for name, table in self.specs.items() if table.is_mixture)
-        return sum(self.cells.counts[rows].sum(axis=0) for rows in mixtures) / len(self.topics)
+        mixtures = (self.counts[name] for name, table in self.specs.items() if table.is_mixture)
+        return sum(counts.sum(axis=0) for counts in mixtures) / len(self.topics)
 
     def parameters(self) -> Arrays:
         return {name: x for update in self.engine.updates for name, x in update.report(self.latents).items()}
 
     def table(self, name: str, items: Items = ALL) -> NDArray:
-        counts, priors, follows = (part[self.engine.rows[name]][items] for part in self.cells)
-        cells = follows[:, None] * counts.astype(np.float32) + priors
+        if name in self.engine.held:
+            return self.priors[name][items].copy()
+        cells = self.counts[name][items].astype(np.float32) + self.priors[name][items]
         if self.specs[name].is_mixture:
             return cells / cells.sum(axis=1, keepdims=True)
         return cells / self._totals(name).astype(np.float32)
 
     def concentration(self, name: str) -> NDArray | None:
-        return None if name in self.engine.held else self._priors[name]
+        return None if name in self.engine.held else self._concentrations[name]
 
     def snapshot(self) -> dict[str, csr_array]:
         return {name: self._counts(name) for name in self.specs}

@@ -6,15 +6,27 @@ Drawn in turn, they would hold each other fast: a token could move only to a sou
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import float32, njit
+from numba import float32, int64, njit, uint64
 from numpy.typing import NDArray
 
-FAST: Any = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
-inlined = njit(forceinline=True, _nrt=False, **FAST)
+from citezoo.inference.gibbs.simd import (
+    WIDTH,
+    aligned_zeros,
+    draw,
+    floats,
+    load,
+    lowest_bit,
+    row,
+    splat,
+    store,
+)
+from citezoo.inference.gibbs.sweep import inlined, search_lane, uniforms
+
+compiled = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
 
 
 class Cells(NamedTuple):
-    """All tables' rows, stacked. A cell weighs `follows` × count + prior."""
+    """All tables' rows, stacked, with zeros as padding. A cell weighs `follows` × count + prior."""
 
     counts: NDArray[np.int32]
     priors: NDArray[np.float32]
@@ -46,92 +58,84 @@ class Sums(NamedTuple):
     """Over the rows of the table that emits."""
 
 
+def new_scratch(task: Task, sums: Sums, width: int) -> NDArray[np.float32]:
+    """The inverse of each topic's total, room for a word's likelihoods, and room for each source's running sums."""
+    scratch = aligned_zeros(2 + np.diff(task.starts).max(), width, np.float32)
+    scratch[0, : len(sums.of_topics)] = 1 / sums.of_topics
+    return scratch
+
+
 @inlined
-def _count(cells: Cells, task: Task, sums: Sums, inverses: NDArray, choice: Any, change: int) -> None:
+def _count(cells: Cells, task: Task, sums: Sums, scratch: NDArray, choice: Any, change: int) -> None:
     emitted, source, topic = choice
-    row = task.rows[source]
-    cells.counts[row, topic] += change
-    cells.counts[emitted, topic] += change
-    sums.picks[source] += change
-    sums.of_rows[row] += cells.follows[row] * change
-    sums.of_topics[topic] += cells.follows[emitted] * change
-    inverses[topic] = 1 / sums.of_topics[topic]
+    mixture, follows = row(task.rows, 0)[source], row(cells.follows, 0)
+    row(cells.counts, mixture)[topic] += change
+    row(cells.counts, emitted)[topic] += change
+    row(sums.picks, 0)[source] += change
+    row(sums.of_rows, 0)[mixture] += follows[mixture] * change
+    totals = row(sums.of_topics, 0)
+    totals[topic] += follows[emitted] * change
+    row(scratch, 0)[topic] = float32(1) / float32(totals[topic])
 
 
 @inlined
-def _weigh(cells: Cells, task: Task, sums: Sums, token: int, scratch: Any) -> tuple[float, float]:
-    """Set the word's probability in each topic and each source's weight. Return their sum with and without the word."""
-    inverses, likelihoods, weights = scratch
-    emitted, document = task.emitted[token], task.document[token]
-    follows = cells.follows[emitted]
-    for topic in range(len(inverses)):
-        cell = follows * float32(cells.counts[emitted, topic]) + cells.priors[emitted, topic]
-        likelihoods[topic] = cell * inverses[topic]
-    total = without_word = 0.0
-    for slot, source in enumerate(range(task.starts[document], task.starts[document + 1])):
-        row, overlap = task.rows[source], float32(0)
-        follows = cells.follows[row]
-        for topic in range(len(inverses)):
-            overlap += (follows * float32(cells.counts[row, topic]) + cells.priors[row, topic]) * likelihoods[
-                topic
-            ]
-        strength = task.learns * sums.picks[source] + task.concentration[source]
-        weights[slot] = strength * overlap / sums.of_rows[row]
-        total, without_word = total + weights[slot], without_word + strength
-    return total, without_word
+def _cells(cells: Cells, item: int, start: int) -> Any:
+    counts = floats(load(row(cells.counts, item), start))
+    return splat(row(cells.follows, item)[0]) * counts + load(row(cells.priors, item), start)
 
 
 @inlined
-def _search_topic(cells: Cells, row: int, likelihoods: NDArray, point: float) -> int:
-    """The topic at which the row's weights add up to `point`."""
-    follows, left = cells.follows[row], float32(point)
-    for topic in range(len(likelihoods) - 1):
-        left -= (follows * float32(cells.counts[row, topic]) + cells.priors[row, topic]) * likelihoods[topic]
-        if left < 0:
-            return topic
-    return len(likelihoods) - 1
+def _accumulate(cells: Cells, task: Task, sums: Sums, token: int, scratch: NDArray) -> tuple[int, float]:
+    """Write the lane-by-lane running sums of a token's weights, source after source.
+
+    Return where the last of them starts, and the sum of the sources' own strengths.
+    """
+    width, starts = scratch.shape[1], row(task.starts, task.document[token])
+    inverses, likelihoods, running = row(scratch, 0), row(scratch, 1), row(scratch, 2)
+    for start in range(0, width, WIDTH):
+        store(likelihoods, start, _cells(cells, task.emitted[token], start) * load(inverses, start))
+    lanes, written, strengths = splat(0), 0, float32(0)
+    for source in range(starts[0], starts[1]):
+        mixture = row(task.rows, 0)[source]
+        strength = task.learns * float32(row(sums.picks, 0)[source]) + row(task.concentration, 0)[source]
+        scale = splat(strength / float32(row(sums.of_rows, 0)[mixture]))
+        for start in range(0, width, WIDTH):
+            lanes = lanes + scale * _cells(cells, mixture, start) * load(likelihoods, start)
+            store(running, written + start, lanes)
+        written, strengths = written + width, strengths + strength
+    return written - WIDTH, strengths
 
 
-@njit(**FAST)
-def _new_scratch(task: Task, sums: Sums) -> Any:
-    inverses = (1 / sums.of_topics).astype(np.float32)
-    return inverses, np.empty_like(inverses), np.empty(len(task.rows))
-
-
-@njit(cache=True, nogil=True, **FAST)
-def sweep(
-    cells: Cells, task: Task, sums: Sums, slots: NDArray, topics: NDArray, rng: np.random.Generator
-) -> None:
-    """Redraw `slots` and `topics` in place."""
-    scratch = inverses, likelihoods, weights = _new_scratch(task, sums)
+@compiled
+def sweep(cells: Cells, task: Task, sums: Sums, choices: tuple, seed: int, scratch: NDArray) -> None:
+    """Redraw the slots and the topics of `choices` in place."""
+    (slots, topics), width, running, state = choices, scratch.shape[1], row(scratch, 2), uint64(seed)
     for token, document in enumerate(task.document):
-        emitted, first, end = task.emitted[token], task.starts[document], task.starts[document + 1]
-        _count(cells, task, sums, inverses, (emitted, first + slots[token], np.int64(topics[token])), -1)
-        point, slot = rng.random() * _weigh(cells, task, sums, token, scratch)[0], 0
-        while first + slot < end - 1 and point >= weights[slot]:
-            point, slot = point - weights[slot], slot + 1
-        # What is left of the point is uniform within the source's weight, and chooses the topic.
-        source = first + slot
-        row, strength = task.rows[source], task.learns * sums.picks[source] + task.concentration[source]
-        topic = _search_topic(cells, row, likelihoods, point * sums.of_rows[row] / strength)
+        emitted, first = task.emitted[token], task.starts[document]
+        slot, topic = int64(slots[token]), int64(topics[token])
+        _count(cells, task, sums, scratch, (emitted, first + slot, topic), -1)
+        last, _ = _accumulate(cells, task, sums, token, scratch)
+        state, across, along = uniforms(state)
+        lanes = draw(load(running, last), across)
+        # If rounding chose no lane, the token stays.
+        if lanes:
+            chosen = search_lane(running, lowest_bit(lanes), last, along)
+            slot, topic = chosen // width, chosen % width
         slots[token], topics[token] = slot, topic
-        _count(cells, task, sums, inverses, (emitted, source, topic), 1)
+        _count(cells, task, sums, scratch, (emitted, first + slot, topic), 1)
 
 
-@njit(cache=True, nogil=True, **FAST)
+@compiled
 def leave_out(
-    cells: Cells, task: Task, sums: Sums, slots: NDArray, topics: NDArray, tokens: NDArray
-) -> NDArray:
-    """The log probability of each of these tokens' words, given the choices of all other tokens."""
-    scratch, logs = _new_scratch(task, sums), np.empty(len(tokens))
+    cells: Cells, task: Task, sums: Sums, choices: tuple, tokens: NDArray, scratch: NDArray, logs: NDArray
+) -> None:
+    """Set `logs` to the log probability of each of these tokens' words, given the choices of all other tokens."""
+    slots, topics = choices
     for number, token in enumerate(tokens):
-        choice = (
-            task.emitted[token],
-            task.starts[task.document[token]] + slots[token],
-            np.int64(topics[token]),
-        )
-        _count(cells, task, sums, scratch[0], choice, -1)
-        total, without_word = _weigh(cells, task, sums, token, scratch)
-        logs[number] = np.log(total / without_word)
-        _count(cells, task, sums, scratch[0], choice, 1)
-    return logs
+        choice = task.emitted[token], task.starts[task.document[token]] + slots[token], int64(topics[token])
+        _count(cells, task, sums, scratch, choice, -1)
+        (last, strengths), total = _accumulate(cells, task, sums, token, scratch), 0.0
+        for lane in range(WIDTH):
+            total += row(scratch, 2)[last + lane]
+        logs[number] = np.log(total / strengths)
+        _count(cells, task, sums, scratch, choice, 1)

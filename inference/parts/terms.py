@@ -56,6 +56,12 @@ class Term:
             raise UnsupportedModelError(self.site, f"does not take its {role} straight from a latent site")
         return value
 
+    def times(self) -> float:
+        """How often the site counts, which must be one number."""
+        if self.weight is not None and (isinstance(self.weight, Term) or np.ndim(self.weight)):
+            raise UnsupportedModelError(self.site, "is scaled or masked by more than a fixed number")
+        return 1.0 if self.weight is None else float(self.weight)
+
     def prior(self, family: type, *parameters: str) -> list[NDArray[np.float64]]:
         """The parameters of a fixed prior of this family, each in the shape of the value."""
         is_fixed = self.kind is family and not any(isinstance(self[name], Term) for name in parameters)
