@@ -7,15 +7,8 @@ import numpy as np
 
 from citezoo.inference.engine import Dims
 from citezoo.inference.structure import Structure
+from citezoo.inference.updates.update import learning_sweeps
 from citezoo.models.priors import Layout
-
-# Topics change slowly, so hyperparameters need not follow every sweep, unless a sweep costs next to nothing.
-SWEEPS_PER_UPDATE, TINY_CORPUS = 5, 5_000
-
-
-def interval(structure: Structure) -> int:
-    """The number of sweeps between updates of hyperparameters."""
-    return 1 if structure.tokens < TINY_CORPUS else SWEEPS_PER_UPDATE
 
 
 class FamilyUpdate:
@@ -26,7 +19,7 @@ class FamilyUpdate:
     """The prior's own latent sites, without the table's name."""
 
     def __init__(self, structure: Structure, name: str) -> None:
-        self.name, self.held, self.every = name, {name: self.is_held}, interval(structure)
+        self.name, self.held, self.sweeps = name, {name: self.is_held}, learning_sweeps(structure)
         self.prior: Any = structure.tables[name].infer["prior"]
         self.table: Layout = structure.tables[name].infer["layout"]
         self.site = self.table.site

@@ -11,9 +11,8 @@ from citezoo.inference.compiling import compiled_once
 from citezoo.inference.structure import Arrays, Structure
 from citezoo.inference.survey import Node
 from citezoo.inference.updates.counts_density import CountsDensity
-from citezoo.inference.updates.family import interval
 from citezoo.inference.updates.seating import in_range
-from citezoo.inference.updates.update import Counts
+from citezoo.inference.updates.update import EVERY_SWEEP, Counts, learning_sweeps
 
 POSITION, MASS, STEP_SIZE, STEPS = (f"hamiltonian_{x}" for x in ("position", "mass", "step_size", "steps"))
 # The step size and the masses adapt ever more gently, and are fixed after this many sweeps.
@@ -28,7 +27,7 @@ class HamiltonianUpdate:
     def __init__(self, structure: Structure, nodes: dict[str, Node], sites: Collection[str]) -> None:
         self.density = density = CountsDensity(structure, nodes, sites)
         self.held, self.dims = density.held, density.dims
-        self.every = 1 if any(self.held.values()) else interval(structure)
+        self.sweeps = EVERY_SWEEP if any(self.held.values()) else learning_sweeps(structure)
         position = np.zeros(density.size)
         counts = {name: np.zeros(nodes[table.site].blank.shape) for name, table in density.tables.items()}
         self._slope = _in_64_bits(jax.value_and_grad(density.log_density), position, counts)
@@ -59,7 +58,7 @@ class HamiltonianUpdate:
         position, gradient, acceptance = _transition(
             rng, lambda point: self._slope(point, cells), position, mass * curvature, float(step_size)
         )
-        if steps * self.every < ADAPTING_SWEEPS:
+        if self.sweeps[int(steps)] < ADAPTING_SWEEPS:
             steps, rate = steps + 1, (steps + 5) ** -0.6
             step_size = step_size * np.exp(2 * rate * (acceptance - ACCEPTANCE))
             # The mean squared gradient is the mean curvature. A start far from the mode may not inflate it.

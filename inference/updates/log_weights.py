@@ -10,12 +10,9 @@ from numpy.typing import NDArray
 from scipy.special import multigammaln
 
 from citezoo.inference.structure import Arrays, Structure
-from citezoo.inference.updates.family import TINY_CORPUS, FamilyUpdate
+from citezoo.inference.updates.family import FamilyUpdate
 from citezoo.inference.updates.slices import slice_move
-from citezoo.inference.updates.update import Counts
-
-# Random topics make all rows look alike. A covariance learned from them would keep the topics from forming.
-SWEEPS_BEFORE_LEARNING = 50
+from citezoo.inference.updates.update import EVERY_SWEEP, Counts
 
 
 class LogWeightUpdate(FamilyUpdate):
@@ -24,7 +21,8 @@ class LogWeightUpdate(FamilyUpdate):
 
     def __init__(self, structure: Structure, name: str) -> None:
         super().__init__(structure, name)
-        self.every, self.wait = 1, 0 if structure.tokens < TINY_CORPUS else SWEEPS_BEFORE_LEARNING
+        # The log weights follow every sweep, and only their hyperparameters wait.
+        self.wait, self.sweeps = self.sweeps.start, EVERY_SWEEP
         self.dims = {self.site(what): dims for what, dims in self.prior.dims(self.table).items()}
         self.keys = tuple(map(self.site, ("log_weights", "effects", "covariance", "steps")))
         self.axis = int(self.table.is_mixture)

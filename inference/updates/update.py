@@ -7,9 +7,21 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from citezoo.inference.engine import Dims
-from citezoo.inference.structure import Arrays
+from citezoo.inference.structure import Arrays, Structure
 
 Counts = Callable[[str], csr_array]
+
+EVERY_SWEEP = range(2**62)
+# Topics change slowly, so hyperparameters need not follow every sweep. They wait for the topics to form,
+# since what they would learn from the arbitrary first ones would hold the chain back.
+LEARNING_SWEEPS = EVERY_SWEEP[32::8]
+# A corpus this small settles at once, and an update costs no more than its sweep.
+TINY_CORPUS = 5_000
+
+
+def learning_sweeps(structure: Structure) -> range:
+    """The sweeps before which hyperparameters are updated."""
+    return EVERY_SWEEP if structure.tokens < TINY_CORPUS else LEARNING_SWEEPS
 
 
 class Update(Protocol):
@@ -23,8 +35,8 @@ class Update(Protocol):
     """Its tables. A held one is a value in the sweep; another is collapsed under a Dirichlet."""
     dims: Dims
     """The axes of what `report` returns."""
-    every: int
-    """It runs before each sweep whose number is a multiple of this."""
+    sweeps: range
+    """The numbers of the sweeps before which it runs."""
 
     def start(self, rng: np.random.Generator) -> Arrays:
         """Initial parameters, named apart from those of other updates."""

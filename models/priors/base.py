@@ -18,7 +18,7 @@ FAMILIES: dict[str, type["Prior"]] = {}
 """Each family by the name that it has in a file. A subclass of `Prior` adds itself."""
 
 # Chosen by held-out results: see docs/priors.md.
-DEFAULT_PRIORS = {"doc_topics": 0.1, "topic_words": 0.01, "topic_links": 0.01}
+DEFAULT_PRIORS = {"doc_topics": 0.1, "topic_words": 0.05, "topic_links": 0.01}
 OTHER_TABLES = 0.1
 
 

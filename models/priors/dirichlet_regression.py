@@ -46,6 +46,9 @@ class DirichletRegression(Prior):
         design, effects = self.design(table), learned("effects")
         return NewDocuments(lambda query: self.centre(table) * np.exp(design.row(query) @ effects))
 
+    def coordinates(self, table: Layout) -> dict[str, list[str]]:
+        return {table.site("covariate"): self.design(table).names}
+
     def design(self, table: Layout) -> Design:
         return Design(table, self.covariates, self.metadata)
 

@@ -63,6 +63,9 @@ class LogisticNormal(Prior):
         design, effects = self.design(table), learned("effects")
         return NewDocuments(lambda query: design.row(query) @ effects, learned("covariance"))
 
+    def coordinates(self, table: Layout) -> dict[str, list[str]]:
+        return {table.site("covariate"): self.design(table).names}
+
     def design(self, table: Layout) -> Design:
         return Design(table, self.covariates, self.metadata)
 
