@@ -32,7 +32,9 @@ FITS = [
 ]
 
 
-def timed(work: Callable[..., citezoo.Fit], *arguments: object, **settings: object) -> tuple[citezoo.Fit, float]:
+def timed(
+    work: Callable[..., citezoo.Fit], *arguments: object, **settings: object
+) -> tuple[citezoo.Fit, float]:
     started = time.process_time()
     return work(*arguments, **settings), time.process_time() - started
 
@@ -42,8 +44,16 @@ def mixing() -> Iterator[dict]:
     cora = data.corpus("cora")
     corpus = cora.subset(np.argsort(-np.bincount(cora.links.ravel()), kind="stable")[:200])
     for engine, lengths in LENGTHS.items():
-        settings = lengths | {"engine": engine, "priors": SMOOTH_PRIORS, "chains": 1, "threads": 1, "draws": 1}
-        fit, seconds = timed(citezoo.fit("link-lda", corpus, 4, **settings).extend, lengths["draws"] - 1, threads=1)
+        settings = lengths | {
+            "engine": engine,
+            "priors": SMOOTH_PRIORS,
+            "chains": 1,
+            "threads": 1,
+            "draws": 1,
+        }
+        fit, seconds = timed(
+            citezoo.fit("link-lda", corpus, 4, **settings).extend, lengths["draws"] - 1, threads=1
+        )
         sizes = ess(fit.posterior.draws["word_probes"], chain_axis=0, draw_axis=1)
         yield {
             "engine": engine,
@@ -62,7 +72,9 @@ def accuracy() -> Iterator[dict]:
     split = splits.hold_out(data.corpus("scipy"))
     for engine, priors, lengths in FITS:
         priors = {"doc_topics": 0.1, "topic_words": 0.01} | priors
-        fit, seconds = timed(citezoo.fit, "lda", split.train, 20, engine=engine, priors=priors, chains=1, **lengths)
+        fit, seconds = timed(
+            citezoo.fit, "lda", split.train, 20, engine=engine, priors=priors, chains=1, **lengths
+        )
         yield {
             "engine": engine,
             "doc_topics": priors["doc_topics"],

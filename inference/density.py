@@ -45,6 +45,7 @@ class Density:
         self.enumerated = {name for name, node in rest.items() if node.kind == "discrete"}
         self.read_by_rest = {name for node in rest.values() for name in node.reads}
         self._check_enumerable(rest)
+        self.dirichlets = {n for n, x in rest.items() if x.is_dirichlet and not x.reads & self.enumerated}
         self.shapes = {n: x.unconstrained for n, x in rest.items() if x.kind in ("continuous", "param")}
         self.dims = reported_dims(self.nodes, structure)
 
@@ -58,7 +59,7 @@ class Density:
         return total
 
     def rest(self, position: Position, given: Position) -> tuple[jax.Array, dict[str, Site]]:
-        """The log density of all but `groups` and the sites whose values are `given`, and the model's trace."""
+        """The log density without `groups` and the sites whose values are `given`, and the trace."""
         hidden, jacobians = [*self._summed, *given], []
 
         def value(site: Site) -> Any:
@@ -84,7 +85,7 @@ class Density:
         for name, table in self.structure.tables.items():
             site, turn = trace[table.site], jnp.asarray if table.is_mixture else jnp.transpose
             tables[name] = turn(site["value"])
-            if self.nodes[table.site].is_dirichlet:
+            if table.site in self.dirichlets:
                 concentrations[name] = turn(jnp.atleast_2d(distribution(site).concentration))
         return Point(tables, concentrations, {name: trace[name]["value"] for name in self.dims})
 

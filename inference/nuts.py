@@ -26,6 +26,8 @@ from citezoo.inference.settings import real_number, whole_number
 from citezoo.inference.structure import Arrays, Structure, UnsupportedModelError
 
 ATTEMPTS_TO_START = 100
+# Each gradient holds several arrays of tokens × topics.
+MAX_CELLS = 10**8
 
 
 class NUTS:
@@ -46,6 +48,11 @@ class NUTS:
     ) -> None:
         for site in structure.free:
             raise UnsupportedModelError(site, "is a `param`, which has no prior", "NUTS", ("em", "svi"))
+        if (cells := structure.tokens * structure.topics) > MAX_CELLS:
+            raise ValueError(
+                f"NUTS takes at most {MAX_CELLS:,} tokens × topics, and this fit has {cells:,}. "
+                'Use a subset of the corpus, or engine="svi".'
+            )
         self.structure, self.warmup = structure, warmup
         self._settings = {
             "target_accept_prob": real_number("target_accept_prob", target_accept_prob, 0.01, 0.9999),

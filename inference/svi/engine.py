@@ -46,22 +46,17 @@ class SVI(Optimiser):
         learning_rate: float = 0.1,
         tolerance: float = 2e-4,
     ) -> None:
+        batch_size = whole_number("batch_size", batch_size, 1)
+        learning_rate = real_number("learning_rate", learning_rate, 1e-9, 10)
         super().__init__(structure, tolerance)
         with jax.enable_x64(True):
             self.density = density = Density(structure)
         self.dims = density.dims
-        self.conjugate = [
-            name
-            for name, table in structure.tables.items()
-            if density.nodes[table.site].is_dirichlet and table.site not in density.read_by_rest
-        ]
-        self.guide = NormalGuide(
-            density, self.conjugate, real_number("learning_rate", learning_rate, 1e-9, 10)
-        )
+        closed = density.dirichlets - density.read_by_rest
+        self.conjugate = [name for name, table in structure.tables.items() if table.site in closed]
+        self.guide = NormalGuide(density, self.conjugate, learning_rate)
         documents = len(structure.corpus) if structure.corpus and density.groups else 1
-        self.batches = deal(
-            structure, density.groups, -(-documents // whole_number("batch_size", batch_size, 1))
-        )
+        self.batches = deal(structure, density.groups, -(-documents // batch_size))
 
     def start(self, key: NDArray[np.uint32], state: Arrays | None = None) -> "SVIChain":
         if state is None:
@@ -106,7 +101,7 @@ class SVIChain(Climber):
         return float(total + self.guide.bound(self.adam, noise, self.factors))
 
     def _learn(self, batch: Batch, noise: NDArray, rate: float) -> None:
-        """Move the shared factors `rate` of the way to what the corpus would say if it were all like `batch`."""
+        """Move the shared factors `rate` of the way to what a corpus of copies of `batch` would say."""
         drawn, rows = self.guide.draw(self.adam, noise, self.factors), batch.rows
         weights = {name: table[rows[name]] for name, table in drawn.tables.items()}
         weights |= {name: self._weights(name, rows[name])[0] for name in self.factors}
@@ -140,10 +135,8 @@ class SVIChain(Climber):
         """exp E log of some items of a table, each over its largest value, and the logs of those values."""
         factor = self.factors[name]
         rows = factor[items]
-        totals = (
-            rows.sum(axis=1, keepdims=True) if self.structure.tables[name].is_mixture else factor.sum(axis=0)
-        )
-        logs = digamma(rows) - digamma(totals)
+        is_mixture = self.structure.tables[name].is_mixture
+        logs = digamma(rows) - digamma(rows.sum(axis=1, keepdims=True) if is_mixture else factor.sum(axis=0))
         shifts = logs.max(axis=1)
         return np.exp(np.maximum(logs - shifts[:, None], SMALLEST_LOG)), shifts
 
@@ -155,9 +148,8 @@ class SVIChain(Climber):
         points = (self.guide.draw(self.adam, noise, self.factors) for noise in noises)
         mean = jax.tree.map(lambda total: total / draws, reduce(partial(jax.tree.map, np.add), points))
         for name, factor in self.factors.items():
-            mean.tables[name] = factor / factor.sum(
-                int(self.structure.tables[name].is_mixture), keepdims=True
-            )
+            axis = int(self.structure.tables[name].is_mixture)
+            mean.tables[name] = factor / factor.sum(axis, keepdims=True)
         return mean
 
     def state(self) -> Arrays:

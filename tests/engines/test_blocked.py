@@ -70,7 +70,10 @@ def test_a_fit_agrees_with_the_collapsed_kernels():
     # The same shapes as in the exact test, so nothing is compiled again.
     settings = {"priors": case("cite-plsa-lda", 2)[0].structure.priors, "log_likelihood": 5}
     settings |= {"chains": 1, "warmup": 20, "draws": 500}
-    ours, theirs = (sample("cite-plsa-lda", tiny(), 2, engine=name, **settings | own) for name, own in (("blocked", {"chunk": 2}), ("gibbs", {})))
+    ours, theirs = (
+        sample("cite-plsa-lda", tiny(), 2, engine=name, **settings | own)
+        for name, own in (("blocked", {"chunk": 2}), ("gibbs", {}))
+    )
     for name in ("word_probes", "link_probes", "log_likelihood"):
         assert ours.draws[name].mean(axis=1) == pytest.approx(theirs.draws[name].mean(axis=1), rel=0.08)
     for name, counts in ours.snapshots[0][0].items():

@@ -36,7 +36,9 @@ def test_the_density_is_numpyros(model):
 
 
 def test_a_plain_categorical_has_the_density_of_ours():
-    assert log_joint(odd.with_categorical, tiny())[0] == pytest.approx(log_joint(odd.regular, tiny())[0], rel=1e-5)
+    assert log_joint(odd.with_categorical, tiny())[0] == pytest.approx(
+        log_joint(odd.regular, tiny())[0], rel=1e-5
+    )
 
 
 def test_a_scaled_token_counts_so_many_times():
@@ -62,7 +64,7 @@ def test_a_masked_token_does_not_count():
     ],
 )
 def test_gibbs_names_the_site_and_an_engine(model, site, engine):
-    with pytest.raises(UnsupportedModelError, match=f'Site \'{site}\'.*engine="nuts"'):
+    with pytest.raises(UnsupportedModelError, match=f"Site '{site}'.*engine=\"nuts\""):
         citezoo.fit(model, tiny(), 2, engine=engine)
 
 
@@ -75,7 +77,11 @@ def test_gibbs_names_the_site_and_an_engine(model, site, engine):
         (odd.with_factor, {"engine": "em"}, "'pull' is a `factor`.*EM cannot"),
         (odd.with_subsample, {"engine": "svi"}, "'tokens' subsamples"),
         ("lda", {"engine": "em", "priors": {"doc_topics": "logistic-normal"}}, "not a fixed Dirichlet"),
-        ("lda", {"engine": "em", "priors": {"doc_topics": 1}, "maximum_likelihood": True}, "ignore the priors"),
+        (
+            "lda",
+            {"engine": "em", "priors": {"doc_topics": 1}, "maximum_likelihood": True},
+            "ignore the priors",
+        ),
         ("lda", {"engine": "em", "log_likelihood": True}, "needs posterior draws"),
         ("lda", {"engine": "em", "tolerance": float("nan")}, "`tolerance` must be"),
         ("lda", {"engine": "em", "batch_size": 5}, "own are maximum_likelihood, tolerance"),
@@ -84,7 +90,7 @@ def test_gibbs_names_the_site_and_an_engine(model, site, engine):
         ("lda", {"engine": "hmc"}, "Choose from auto, gibbs, nuts"),
         ("copycat", {"engine": "em"}, 'engine="gibbs"'),
         ("copycat", {"engine": "blocked"}, 'engine="gibbs"'),
-        ("rtm", {"engine": "nuts"}, 'cannot'),
+        ("rtm", {"engine": "nuts"}, "cannot"),
     ],
 )
 def test_an_engine_says_what_it_cannot_do(model, settings, message):

@@ -51,7 +51,9 @@ def test_stock_nuts_runs():
 
 
 def test_stock_svi_runs():
-    tables = handlers.block(handlers.seed(models.link_plsa_lda, 0), lambda site: "enumerate" in site.get("infer", {}))
+    tables = handlers.block(
+        handlers.seed(models.link_plsa_lda, 0), lambda site: "enumerate" in site.get("infer", {})
+    )
     svi = SVI(models.link_plsa_lda, AutoNormal(tables), numpyro.optim.Adam(0.1), TraceEnum_ELBO())
     losses = jax.jit(lambda key: svi.run(key, 200, tiny(), 2, PRIORS, progress_bar=False).losses)(KEY)
     assert losses[-50:].mean() < losses[:5].mean()

@@ -81,7 +81,9 @@ def test_the_bound_of_one_topic_is_the_evidence():
 def test_the_bound_lies_just_under_the_evidence():
     strong = {"topic_words": 5, "doc_topics": 5}
     evidence = logsumexp(enumerate_model(models.lda, tiny(), 2, strong).log_joint)
-    assert evidence - 1 < sample("lda", tiny(), 2, engine="svi", chains=1, priors=strong).stats["lp"] < evidence
+    assert (
+        evidence - 1 < sample("lda", tiny(), 2, engine="svi", chains=1, priors=strong).stats["lp"] < evidence
+    )
 
 
 def test_minibatches_are_scaled_to_the_corpus():
