@@ -149,6 +149,18 @@ class Fit:
 
         return learned(self.posterior, name)
 
+    def influence(self, id: str | None = None) -> pd.DataFrame:
+        """The share of a paper's words that each of its references gave, in citation-influence or copycat."""
+        from citezoo.evaluation.influence import influence
+
+        return influence(self.posterior, id)
+
+    def tree(self, words: int = 8) -> pd.DataFrame:
+        """The topics of topic-block as a tree, each before its children."""
+        from citezoo.evaluation.tree import tree
+
+        return tree(self.posterior, words)
+
     def mixtures(self) -> pd.DataFrame:
         """Each document's share of each topic."""
         return self.table("doc_topics")
@@ -203,8 +215,8 @@ class Fit:
         warmup: int = 0,
         *,
         model: Model | None = None,
-        threads: int | None = None,
         progress: bool | None = None,
+        **resources: Any,
     ) -> Fit:
         """Continue the chains, and return the longer fit. This one stays as it is.
 
@@ -212,9 +224,10 @@ class Fit:
             draws: How many more. By default an interrupted run is finished, and a finished one is doubled.
             warmup: Sweep this often first, and count all draws so far as warm-up. This is the cure for drift.
             model: Your own model function, which a loaded fit does not hold.
+            resources: `threads`, `client` and `scratch`, as for `citezoo.fit`.
         """
         model = model or self._model
-        return finish(resume(self.run.extended(draws, warmup), model, threads), model, progress)
+        return finish(resume(self.run.extended(draws, warmup), model, **resources), model, progress)
 
     def save(self, folder: StrPath, overwrite: bool = False) -> None:
         """Write the fit, its corpus and its trained rankers. Only `overwrite` replaces another fit."""

@@ -56,7 +56,7 @@ def fit(
         overwrite: Start afresh, and replace whatever fit `out` holds.
         checkpoint_seconds: The least time between checkpoints.
         progress: Whether to show a progress bar. By default terminals and notebooks get one.
-        options: `max_warmup`, and the model's or the engine's own keywords.
+        options: `max_warmup`; `client`, a Dask client whose workers then run the chains; and the model's or the engine's own keywords.
     """
     schedule = {"chains": chains, "warmup": warmup, "draws": draws, "thin": thin, "seed": seed, "keep": keep}
     options |= schedule | {
@@ -74,7 +74,7 @@ def fit(
         return finish(runner, function, progress, folder, checkpoint_seconds)
 
 
-def extend_folder(out: StrPath, draws: int | None = None, warmup: int = 0, threads: int | None = None) -> Fit:
+def extend_folder(out: StrPath, draws: int | None = None, warmup: int = 0, **resources: Any) -> Fit:
     """`Fit.extend` for a saved fit, in place and with checkpoints."""
     with FitFolder(out, must_hold_fit=True) as folder:
-        return finish(resume(load_run(out).extended(draws, warmup), threads=threads), None, None, folder)
+        return finish(resume(load_run(out).extended(draws, warmup), **resources), None, None, folder)

@@ -8,6 +8,7 @@ import os
 from hashlib import sha256
 from pathlib import Path
 
+import numpy as np
 import platformdirs
 
 import citezoo
@@ -34,6 +35,12 @@ def corpus(name: str) -> citezoo.Corpus:
         WORK.mkdir(parents=True, exist_ok=True)
         citezoo.load(SOURCES[name]).save(saved)
     return citezoo.load(saved)
+
+
+def aan_sample(papers: int) -> citezoo.Corpus:
+    """So many papers of AAN at random, with the links among them."""
+    whole = corpus("aan")
+    return whole.subset(np.sort(np.random.default_rng(0).choice(len(whole), papers, replace=False)))
 
 
 def cached_fit(model: str, corpus: citezoo.Corpus, topics: int, **settings: object) -> citezoo.Fit:

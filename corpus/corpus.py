@@ -94,9 +94,9 @@ class Corpus:
         return to_networkx(self, tokens)
 
     @classmethod
-    def load(cls, path: StrPath) -> "Corpus":
-        """Reopen what `save` wrote."""
-        return storage.load(cls, path)
+    def load(cls, path: StrPath, memory_map: bool = False) -> "Corpus":
+        """Reopen what `save` wrote. With `memory_map`, the tokens stay in the file, which must not be edited."""
+        return storage.load(cls, path, memory_map)
 
     def save(self, path: StrPath) -> None:
         """Write one file, which appears whole or not at all."""

@@ -42,6 +42,7 @@ def load(
         columns: Which column holds a field, as in `{"text": "Summary", "citing": "From"}`.
         sheet: The sheet of a workbook that holds the documents.
         encoding: The files' encoding, if it is not UTF-8 and no byte order mark tells it.
+        memory_map: Whether to leave a saved corpus's tokens on the disk, for the sharded engine.
         vocabulary, ids, titles, authors, years, venues, labels: What goes with a matrix of counts.
         stop_words: "english" (the default), "none" or a list.
         stem: Whether to apply Porter's stemmer.

@@ -36,10 +36,10 @@ def is_saved_corpus(path: Path) -> bool:
     return head.startswith(b"PK") and head.endswith(name)
 
 
-def load(cls: type[Corpus], path: StrPath) -> Corpus:
+def load(cls: type[Corpus], path: StrPath, memory_map: bool) -> Corpus:
     if not is_saved_corpus(Path(path).expanduser()):
         raise ValueError(f"{path} is not a saved corpus; citezoo.load reads other formats")
-    with read_archive(path, KIND, VERSION) as (header, arrays):
+    with read_archive(path, KIND, VERSION, lambda header: memory_map) as (header, arrays):
         for array in arrays.values():
             array.flags.writeable = False  # Or the corpus would copy it.
         header["recipe"] = Recipe.from_json(header["recipe"])

@@ -5,10 +5,11 @@ from pkgutil import resolve_name
 from typing import Any
 
 from citezoo.inference.engine import Engine
-from citezoo.inference.parts.dispatch import part_engine
+from citezoo.inference.parts.dispatch import default_engine, part_engine
 from citezoo.inference.settings import Schedule
 from citezoo.inference.structure import Structure
 
+SHARDED = "sharded"
 # Each is imported when it is first used.
 ENGINES = {
     "gibbs": "citezoo.inference.gibbs.engine:Gibbs",
@@ -16,6 +17,7 @@ ENGINES = {
     "svi": "citezoo.inference.svi.engine:SVI",
     "em": "citezoo.inference.em:EM",
     "blocked": "citezoo.inference.blocked.engine:Blocked",
+    SHARDED: "citezoo.inference.cluster.engine:Sharded",
 }
 
 

@@ -57,7 +57,7 @@ def take_footprints(structure: Structure) -> dict[str, Footprint]:
         if len(rows := _choose_rows(lengths)):
             is_chosen = np.isin(np.arange(len(usage)), rows)
             document, item = np.hstack([[x[is_chosen[part[0]]] for x in part] for part in parts])
-            total = sum(len(group) for group in structure.groups if group.items(table) is not None)
+            total = int(structure.usage(table).sum())
             measured = measure(np.searchsorted(rows, document), item, len(rows))
             footprints[table] = Footprint(rows, lengths[rows], usage[rows], total or int(lengths.sum()), *measured)
     return footprints

@@ -1,6 +1,7 @@
 """What is kept of one chain: its draws, running sums of its tables and a few snapshots."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -38,6 +39,11 @@ class Record:
     sums: Arrays = field(default_factory=dict)
     summed: int = 0
     snapshots: dict[int, Snapshot] = field(default_factory=dict)
+
+    def copy(self) -> "Record":
+        """A deep copy, in which the topics of a sharded chain stay on the disk."""
+        on_disk = {id(x): x for x in (self.state or {}).values() if isinstance(x, np.memmap)}
+        return deepcopy(self, memo=on_disk)
 
     def __len__(self) -> int:
         return len(self.stats.get("lp", ()))

@@ -1,7 +1,7 @@
 """A run: what was asked for, and what each chain has recorded so far."""
 
-from copy import deepcopy
 from dataclasses import dataclass, replace
+from functools import cache
 from importlib.metadata import version
 from typing import Self
 
@@ -15,6 +15,8 @@ from citezoo.inference.settings import Schedule, Settings, whole_number
 from citezoo.inference.warmup import TRACE_EVERY
 
 LIBRARIES = ("citezoo", "numpyro", "jax", "numba", "numpy")
+
+_version = cache(version)
 
 
 @dataclass
@@ -32,7 +34,7 @@ class Run:
     @classmethod
     def start(cls, corpus: Corpus, settings: Settings, schedule: Schedule, engine: Engine) -> Self:
         records = [Record(np.arange(engine.structure.topics)) for _ in range(schedule.chains)]
-        versions = {name: version(name) for name in LIBRARIES}
+        versions = {name: _version(name) for name in LIBRARIES}
         return cls(corpus, settings, schedule, Schema.of(engine), records, schedule.warmup, versions)
 
     @property
@@ -67,7 +69,7 @@ class Run:
             draws = self.schedule.draws if self.finished or warmup else 0
         if not whole_number("warmup", warmup, 0):
             schedule = replace(self.schedule, draws=self.schedule.draws + whole_number("draws", draws, 0))
-            return replace(self, schedule=schedule, records=deepcopy(self.records))
+            return replace(self, schedule=schedule, records=[record.copy() for record in self.records])
         warmup += max(record.sweeps for record in self.records)
         labels = np.arange(self.schema.topics)
         records = [Record(labels, old.sweeps, old.state, self._lp_as_warmup(old)) for old in self.records]

@@ -21,12 +21,12 @@ from citezoo.inference.record import Recorder
 from citezoo.inference.run import Run
 from citezoo.inference.warmup import CHECK_EVERY, TRACE_EVERY, has_settled
 
-# Chains take turns this often, so that an interrupted run has about the same draws in each.
-SLICE_SECONDS = 0.5
-
 
 class Runner:
     """Advances `run` in place. Only worker threads touch a chain, so Ctrl-C never tears one."""
+
+    # Chains take turns this often, so that an interrupted run has about the same draws in each.
+    slice_seconds = 0.5
 
     def __init__(self, run: Run, engine: Engine, threads: int) -> None:
         self.run, self.engine, self.keys = run, engine, run.schedule.keys()
@@ -51,10 +51,10 @@ class Runner:
             while not run.finished:
                 before, started = run.sweeps, time.perf_counter()
                 target = min(before + step, self._next_decision())
-                for future in [pool.submit(self._advance, n, target) for n in range(len(run.records))]:
+                for future in [pool.submit(self.advance, n, target) for n in range(len(run.records))]:
                     future.result()
                 pace = (target - before) / (time.perf_counter() - started)
-                step = int(np.clip(pace * SLICE_SECONDS, 1, 4 * step))
+                step = int(np.clip(pace * self.slice_seconds, 1, 4 * step))
                 self._show(bar)
                 after_slice()
         finally:
@@ -83,7 +83,8 @@ class Runner:
             return min(cap, (run.sweeps // CHECK_EVERY + 1) * CHECK_EVERY)
         return run.planned_sweeps
 
-    def _advance(self, number: int, target: int) -> None:
+    def advance(self, number: int, target: int) -> None:
+        """Sweep one chain until it has made `target` sweeps."""
         record, warmup = self.run.records[number], self.run.warmup
         while record.sweeps < target and not self.stop.is_set():
             if number not in self.chains:

@@ -2,6 +2,7 @@
 
 import inspect
 import os
+from collections.abc import Callable
 from dataclasses import fields, replace
 from difflib import get_close_matches
 from functools import partial
@@ -10,7 +11,9 @@ from typing import Any
 import psutil
 
 from citezoo.corpus import Corpus
-from citezoo.inference.engines import choose_engine, engine_class, make_engine
+from citezoo.corpus.files import StrPath
+from citezoo.inference.engine import Engine
+from citezoo.inference.engines import SHARDED, choose_engine, engine_class, make_engine
 from citezoo.inference.posterior import Posterior
 from citezoo.inference.run import Run
 from citezoo.inference.runner import Runner
@@ -22,6 +25,8 @@ from citezoo.models.priors import Priors, checked_priors
 
 # A value stands in its chain, in the chain's record and in the posterior, as a float32.
 BYTES_PER_VALUE = 3 * 4
+
+Trace = Callable[[Corpus], Structure]
 
 
 def sample(model: str | Model, corpus: Corpus, topics: int, **settings: Any) -> Posterior:
@@ -39,6 +44,8 @@ def prepare(
     priors: Priors | None = None,
     engine: str = "auto",
     threads: int | None = None,
+    client: Any = None,
+    scratch: StrPath | None = None,
     **options: Any,
 ) -> Runner:
     """Check everything and lay out a new run. `options` belong to the schedule, the model or the engine."""
@@ -46,7 +53,14 @@ def prepare(
     schedule = Schedule(**{f.name: options.pop(f.name) for f in fields(Schedule) if f.name in options})
     function, topics, cores = find_model(model), whole_number("topics", topics, 1), count_cores(threads)
     priors = checked_priors(priors)
-    structure, engine_options = _trace(function, corpus, topics, priors, options)
+    if engine == SHARDED and client and "shards" not in options:
+        from citezoo.inference.cluster.splitting import default_shards
+
+        options["shards"] = default_shards(corpus, client)
+    trace, engine_options = _bind(function, topics, priors, options)
+    structure = (
+        _in_shards(trace, corpus, engine_options, client, scratch) if engine == SHARDED else trace(corpus)
+    )
     engine = choose_engine(structure) if engine == "auto" else engine
     schedule = _schedule_for(engine, schedule)
     _check_memory(structure, schedule)
@@ -60,23 +74,54 @@ def prepare(
     settings = Settings(
         model_name(function), topics, priors, engine, built.threads, options, structure.digest()
     )
-    return Runner(Run.start(corpus, settings, schedule, built), built, cores)
+    return _runner(Run.start(corpus, settings, schedule, built), built, function, cores, client)
 
 
-def resume(run: Run, model: Model | None = None, threads: int | None = None) -> Runner:
+def resume(
+    run: Run,
+    model: Model | None = None,
+    threads: int | None = None,
+    client: Any = None,
+    scratch: StrPath | None = None,
+) -> Runner:
     """Lay out an earlier run again. `model` is needed if it is the user's own."""
+    if model is None and run.settings.model not in MODELS:
+        raise ValueError(
+            f"This fit is of your own model {run.settings.model}. Pass that function as `model`."
+        )
+    function = find_model(model or run.settings.model)
+    return _runner(run, _engine_of(run, function, client, scratch), function, count_cores(threads), client)
+
+
+def _engine_of(run: Run, model: Model, client: Any = None, scratch: StrPath | None = None) -> Engine:
     settings = run.settings
-    if model is None and settings.model not in MODELS:
-        raise ValueError(f"This fit is of your own model {settings.model}. Pass that function as `model`.")
-    function = find_model(model or settings.model)
-    structure, engine_options = _trace(
-        function, run.corpus, settings.topics, settings.priors, settings.options
-    )
+    trace, options = _bind(model, settings.topics, settings.priors, settings.options)
+    is_sharded = settings.engine == SHARDED
+    structure = _in_shards(trace, run.corpus, options, client, scratch) if is_sharded else trace(run.corpus)
     if structure.digest() != settings.structure:
-        raise ValueError(f"{model_name(function)} is not the model that this fit was started with.")
+        raise ValueError(f"{model_name(model)} is not the model that this fit was started with.")
     _check_memory(structure, run.schedule)
-    engine = make_engine(settings.engine, structure, settings.chain_threads, run.schedule, engine_options)
-    return Runner(run, engine, count_cores(threads))
+    return make_engine(settings.engine, structure, settings.chain_threads, run.schedule, options)
+
+
+def _runner(run: Run, engine: Engine, model: Model, cores: int, client: Any) -> Runner:
+    if client is None or run.settings.engine == SHARDED:
+        return Runner(run, engine, cores)
+    from citezoo.inference.cluster.chains import ClusterRunner
+
+    return ClusterRunner(run, engine, client, partial(_engine_of, model=model))
+
+
+def _in_shards(
+    trace: Trace, corpus: Corpus, options: dict[str, Any], client: Any, scratch: StrPath | None
+) -> Structure:
+    if client is None:
+        raise ValueError(
+            "The sharded engine runs on Dask: pass `client=`, or --scheduler on the command line."
+        )
+    from citezoo.inference.cluster.splitting import read_in_shards
+
+    return read_in_shards(trace, corpus, whole_number("shards", options.pop("shards"), 1), client, scratch)
 
 
 def check_corpus(corpus: object) -> None:
@@ -103,18 +148,22 @@ def model_name(model: Model) -> str:
     return next((name for name, known in MODELS.items() if known is model), own)
 
 
-def _trace(
-    model: Model, corpus: Corpus, topics: int, priors: Priors | None, options: dict[str, Any]
-) -> tuple[Structure, dict[str, Any]]:
-    """The model's structure, and the options that the model does not take."""
+def _bind(
+    model: Model, topics: int, priors: Priors | None, options: dict[str, Any]
+) -> tuple[Trace, dict[str, Any]]:
+    """A function from a corpus to the model's structure, and the options that the model does not take."""
     accepted = inspect.signature(model).parameters
     keywords = {name: value for name, value in options.items() if name in accepted}
     if priors and ("priors" in accepted or any(p.kind is p.VAR_KEYWORD for p in accepted.values())):
         keywords["priors"] = priors
-    structure = read_structure(partial(model, corpus, topics, **keywords), corpus, topics)
-    if priors and "priors" not in keywords and checked_priors(priors) != structure.priors:
-        raise ValueError(f"{model_name(model)} has no `priors` argument, so it would ignore them.")
-    return structure, {name: value for name, value in options.items() if name not in accepted}
+
+    def trace(corpus: Corpus) -> Structure:
+        structure = read_structure(partial(model, corpus, topics, **keywords), corpus, topics)
+        if priors and "priors" not in keywords and checked_priors(priors) != structure.priors:
+            raise ValueError(f"{model_name(model)} has no `priors` argument, so it would ignore them.")
+        return structure
+
+    return trace, {name: value for name, value in options.items() if name not in accepted}
 
 
 def _schedule_for(engine: str, schedule: Schedule) -> Schedule:

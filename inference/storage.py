@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 
 from citezoo.corpus import Corpus
 from citezoo.corpus.archive import read_archive, write_archive
+from citezoo.inference.engines import SHARDED
 from citezoo.inference.record import Record
 from citezoo.inference.run import Run
 from citezoo.inference.schema import Schema
@@ -44,17 +45,21 @@ def write_run(run: Run, path: Path) -> None:
 
 
 def read_run(path: Path) -> Run:
-    with read_archive(path, KIND, VERSION) as (header, arrays):
+    with read_archive(path, KIND, VERSION, _is_sharded) as (header, arrays):
         settings = Settings(
             **header["settings"] | {"priors": priors_from_plain(header["settings"]["priors"])}
         )
         schedule, schema = Schedule(**header["schedule"]), Schema.from_plain(header["schema"])
         records = [_unpack(plain, arrays) for plain in header["chains"]]
         corpus_path = path.with_name(header["corpus"])
-    corpus = Corpus.load(corpus_path)
+    corpus = Corpus.load(corpus_path, memory_map=_is_sharded(header))
     if corpus_file(corpus) != corpus_path.name:
         raise ValueError(f"{corpus_path} is not the corpus that this fit was made from.")
     return Run(corpus, settings, schedule, schema, records, header["warmup"], header["versions"])
+
+
+def _is_sharded(header: dict[str, Any]) -> bool:
+    return header["settings"]["engine"] == SHARDED
 
 
 def _pack(record: Record, chain: str, arrays: Arrays) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """What a model looks like to an engine: tables, and groups of tokens that read them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 from zlib import crc32
 
@@ -63,6 +63,11 @@ class Group:
     @property
     def lookups(self) -> tuple[Lookup, ...]:
         return (self.mixture, *self.emissions)
+
+    def select(self, tokens: NDArray) -> "Group":
+        """Only these tokens."""
+        mixture, *emissions = (replace(lookup, item=lookup.item[tokens]) for lookup in self.lookups)
+        return Group(mixture, tuple(emissions), None if self.weights is None else self.weights[tokens])
 
     def items(self, table: str) -> NDArray[np.int32] | None:
         """What each token reads from `table`, if the group reads it."""
@@ -129,7 +134,9 @@ class Structure:
         usage = np.zeros(self.tables[table].items, np.int64)
         for group in self.groups:
             if (items := group.items(table)) is not None:
-                usage += np.bincount(items, minlength=len(usage))
+                # In parts, since `bincount` first copies its input to 64 bits.
+                for part in np.array_split(items, 1 + len(items) // 2**21):
+                    usage += np.bincount(part, minlength=len(usage))
         return usage
 
     def by_site(self, assignments: NDArray) -> Arrays:

@@ -7,6 +7,7 @@ import click
 from citezoo.commands.evaluate import choose, evaluate
 from citezoo.commands.fit import extend, fit
 from citezoo.commands.inspect import inspect
+from citezoo.commands.models import models
 from citezoo.commands.recommend import recommend
 from citezoo.commands.report import report
 
@@ -24,7 +25,7 @@ class Commands(click.Group):
 
 
 @click.group(
-    cls=Commands, commands=[inspect, fit, extend, report, recommend, evaluate, choose], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=Commands, commands=[inspect, fit, extend, report, recommend, evaluate, choose, models], context_settings={"help_option_names": ["-h", "--help"]}
 )
 @click.version_option(package_name="citezoo")
 def main() -> None:

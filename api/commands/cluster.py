@@ -1,4 +1,4 @@
-"""`--scheduler`, for every command whose work can be spread over a Dask cluster."""
+"""The options of every command whose work can be spread over a Dask cluster."""
 
 from typing import Any
 
@@ -21,4 +21,9 @@ scheduler_option = click.option(
     metavar="ADDRESS",
     callback=_connect,
     help="A Dask scheduler whose workers do the work, with the same results.",
+)
+scratch_option = click.option(
+    "--scratch",
+    metavar="DIR",
+    help="For --engine sharded: a folder that all workers share.  [default: a temporary one]",
 )

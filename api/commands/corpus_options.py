@@ -37,6 +37,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "--min-documents": {"type": COUNT, "help": "Keep a word only if so many documents have it."},
     "--max-share": {"type": float, "help": "Drop a word that is in more than this share of the documents."},
     "--max-words": {"type": COUNT, "help": "Keep at most so many words, those in the most documents."},
+    "--memory-map": {**FLAG, "help": "Leave a saved corpus's tokens on the disk, for the sharded engine."},
     "--keep-references": {
         **FLAG,
         "help": "Leave reference lists in the text, where they give the links away.",

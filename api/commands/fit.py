@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from citezoo.commands.cluster import scheduler_option, scratch_option
 from citezoo.commands.corpus_options import COUNT, LoadCorpus, corpus_options
 from citezoo.commands.report import announce
 
@@ -37,6 +38,11 @@ report_option = click.option(
 @click.option("--checkpoint-seconds", type=click.FloatRange(min=0), help="[default: 30]")
 @click.option("--overwrite", is_flag=True, help="Start afresh, and replace the fit that DIR holds.")
 @report_option
+@scheduler_option
+@click.option(
+    "--shards", type=COUNT, help="For --engine sharded.  [default: by the cluster's and the corpus's size]"
+)
+@scratch_option
 @corpus_options
 def fit(load_corpus: LoadCorpus, model: str | None, out: str, report: bool, **settings: Any) -> None:
     """Fit a model to CORPUS, save it in DIR and print its topics.
@@ -63,6 +69,8 @@ def fit(load_corpus: LoadCorpus, model: str | None, out: str, report: bool, **se
 @click.option("--warmup", type=SWEEPS, default=0, help="Sweep this often first, and drop the draws so far.")
 @threads_option
 @report_option
+@scheduler_option
+@scratch_option
 def extend(folder: str, report: bool, **settings: Any) -> None:
     """Continue the chains of the fit in DIR. An interrupted run is finished."""
     from citezoo import facade, fitting

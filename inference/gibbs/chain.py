@@ -10,14 +10,13 @@ from scipy.sparse import csr_array
 from citezoo.inference.engine import ALL, LINK_TOPICS, Items
 from citezoo.inference.gibbs.plan import Job
 from citezoo.inference.gibbs.repair import LEAST_GAIN, REPAIR_SWEEPS, find_twins, merge_and_split
+from citezoo.inference.gibbs.starting import loosened
 from citezoo.inference.gibbs.sweep import new_scratch, sweep
 from citezoo.inference.gibbs.tables import CountTables
 from citezoo.inference.structure import Arrays
 
 if TYPE_CHECKING:
     from citezoo.inference.gibbs.engine import Gibbs
-
-LOOSE_SWEEPS, LOOSE_PRIOR = 30, 100.0
 
 
 class GibbsChain:
@@ -47,10 +46,8 @@ class GibbsChain:
         """A step with aids that help a young chain settle. They are not exact, so only the warm-up has them."""
         if sweep in REPAIR_SWEEPS and self.engine.repairs:
             self._repair(np.random.default_rng([*self.key.tolist(), sweep, 1]))
-        tight = self.engine.locking_priors if sweep < LOOSE_SWEEPS else {}
-        self.tables.set({name: np.maximum(prior, LOOSE_PRIOR) for name, prior in tight.items()})
-        self.step(sweep)
-        self.tables.set(tight)
+        with loosened(self.tables.set, self.engine.structure, sweep):
+            self.step(sweep)
 
     def step(self, sweep: int) -> None:
         rng = generator(self.key, sweep + 1)

@@ -13,13 +13,12 @@ from citezoo.inference.gibbs.chain import GibbsChain, generator
 from citezoo.inference.gibbs.leave_one_out import leave_one_out
 from citezoo.inference.gibbs.plan import Plan
 from citezoo.inference.gibbs.repair import can_repair
+from citezoo.inference.gibbs.starting import first_topics, passages
 from citezoo.inference.gibbs.tables import CELL_LIMIT, SMALLEST_WEIGHT
 from citezoo.inference.structure import DOC_TOPICS, TOPIC_LINKS, Arrays, Structure
 from citezoo.inference.updates import Update, choose_updates
 
 MAX_TOPICS, MAX_TOKENS = 2**16 - 1, 2**31 - 1
-# With this many, hardly any topic starts empty.
-PASSAGES_PER_TOPIC = 8
 
 
 class Gibbs:
@@ -69,15 +68,6 @@ class Gibbs:
         return leave_one_out(self.plan, sample)
 
     @cached_property
-    def locking_priors(self) -> Arrays:
-        """The prior of the links, if whole contexts cite: their tokens hold each other in their first topic."""
-        groups = (group for group in self.structure.groups if group.mixture.table == DOC_TOPICS)
-        if any(len(group.emissions) > 1 and group.items(TOPIC_LINKS) is not None for group in groups):
-            prior = self.structure.tables[TOPIC_LINKS].concentration
-            return {} if prior is None else {TOPIC_LINKS: prior}
-        return {}
-
-    @cached_property
     def link_tokens(self) -> tuple[NDArray, NDArray, int] | None:
         """Where the tokens that cite stand in the plan, the link of each, and the number of links."""
         found = link_tokens(self.plan.structure)
@@ -99,22 +89,10 @@ def link_tokens(structure: Structure) -> tuple[NDArray, NDArray, int] | None:
 
 def first_state(structure: Structure, updates: list[Update], key: NDArray[np.uint32]) -> Arrays:
     rng = generator(key, 0)
-    state: Arrays = {"assignments": first_topics(structure, rng)}
+    state: Arrays = {"assignments": first_topics(rng, structure.topics, passages(structure))}
     for update in updates:
         state |= update.start(rng)
     return state
-
-
-def first_topics(structure: Structure, rng: np.random.Generator) -> NDArray[np.uint16]:
-    """A random topic for each passage of a document, which settles sooner than one for each token."""
-    longest = max(1, structure.tokens // (PASSAGES_PER_TOPIC * structure.topics))
-    lengths = []
-    for group in structure.groups:
-        rows = group.mixture.item
-        starts = np.union1d(np.flatnonzero(rows[1:] != rows[:-1]) + 1, np.arange(0, len(rows), longest))
-        lengths.append(np.diff(starts, append=len(rows)))
-    passages = np.concatenate(lengths)
-    return np.repeat(rng.integers(structure.topics, size=len(passages), dtype=np.uint16), passages)
 
 
 def _find(links: NDArray, documents: int, citing: NDArray, cited: NDArray) -> NDArray:

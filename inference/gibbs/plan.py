@@ -7,6 +7,7 @@ all tokens share) is drawn before the sweep and held. So the tasks of a round ar
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -115,6 +116,10 @@ class Plan:
                 )
                 powers.append(-1)
         return np.array(tallies, np.int32), np.array(powers, np.int32)
+
+    def forget_model(self) -> None:
+        """Free what a sweep does not read: the model's tokens, and their order."""
+        self.structure, self.order = replace(self.structure, groups=()), np.empty(0, np.int32)
 
     def positions(self, tokens: NDArray) -> NDArray:
         """Where some of the model's tokens stand in the plan's order."""

@@ -1,0 +1,137 @@
+"""One exact chain over shards (Magnusson et al. 2018).
+
+The client draws every table that the shards share, given its counts. With those held, the shards are
+independent: each sweeps its tokens with the documents' mixtures collapsed, and returns its counts.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import reduce
+from operator import add
+from pathlib import Path
+from tempfile import TemporaryFile, mkdtemp
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, vstack
+
+from citezoo.inference.cluster import shard
+from citezoo.inference.cluster.splitting import ShardedStructure
+from citezoo.inference.cluster.tables import GatheredTables
+from citezoo.inference.engine import ALL, LINK_TOPICS, Dims, Items, Method
+from citezoo.inference.gibbs.chain import generator
+from citezoo.inference.gibbs.plan import Plan
+from citezoo.inference.gibbs.starting import loosened
+from citezoo.inference.structure import DOC_TOPICS, Arrays
+
+
+class Sharded:
+    method: Method = "mcmc"
+    threads = 1
+
+    def __init__(self, structure: ShardedStructure, threads: int = 1) -> None:
+        self.structure = structure
+        self.dims: Dims = {}
+        self.plan = Plan(replace(structure, groups=(), sizes=[]), frozenset(), blocks=1, citing_sweeps=1)
+
+    def start(self, key: NDArray[np.uint32], state: Arrays | None = None) -> "ShardedChain":
+        return ShardedChain(self, key, state and state["assignments"])
+
+    def pointwise(self, sample: Any) -> NoReturn:
+        raise ValueError(
+            "The sharded engine keeps no pointwise log-likelihood. Score held-out documents instead."
+        )
+
+
+class ShardedChain:
+    def __init__(self, engine: Sharded, key: NDArray[np.uint32], assignments: NDArray | None) -> None:
+        self.structure, self.key, self.steps = engine.structure, key, 0
+        self.folder = Path(mkdtemp(dir=self.structure.scratch.name))
+        self.tables = GatheredTables(engine.plan)
+        given: list[Path | None] = [None] * len(self.structure.shards)
+        if assignments is not None:
+            if assignments.shape != (self.structure.tokens,) or assignments.max() >= self.structure.topics:
+                raise ValueError("The chain's state belongs to another corpus, model or number of topics.")
+            given = [*self._topic_files(1)]
+            for path, part in zip(self._topic_files(1), self._by_shard(assignments), strict=True):
+                np.save(path, part)
+        self._count(shard.begin, given, self._seeds(0), self._topic_files(0))
+
+    def warm_step(self, sweep: int) -> None:
+        with loosened(self.tables, self.structure, sweep):
+            self.step(sweep)
+
+    def step(self, sweep: int) -> None:
+        rng, held = generator(self.key, sweep + 1), {}
+        for number, name in enumerate(self.structure.tables):
+            if name != DOC_TOPICS:
+                held[name] = self.folder / f"table-{number}.npy"
+                np.save(held[name], self.tables.draw(rng, name))
+        before, after = self._topic_files(self.steps), self._topic_files(self.steps + 1)
+        self._count(shard.sweep_shard, [held] * len(before), self._seeds(sweep + 1), before, after)
+        self.steps += 1
+
+    def state(self) -> Arrays:
+        """The topics pass through a file, one shard at a time, so that the client never holds them all."""
+        kind, client = np.min_scalar_type(self.structure.topics - 1), self.structure.client
+        with TemporaryFile(dir=self.folder) as file:
+            topics = np.memmap(file, kind, "w+", shape=self.structure.tokens)
+        for part, *arguments in zip(
+            self._by_shard(topics), self.structure.shards, self._topic_files(self.steps), strict=True
+        ):
+            part[:] = client.submit(shard.assignments, *arguments, pure=False).result()
+        return {"assignments": topics}
+
+    def stats(self) -> dict[str, float]:
+        return {"lp": sum(map(self.tables.log_likelihood, self.structure.tables))}
+
+    def topic_shares(self) -> NDArray:
+        mixtures = (name for name, table in self.structure.tables.items() if table.is_mixture)
+        return sum(self.tables.counts(name).sum(axis=0) for name in mixtures) / self.structure.tokens
+
+    def parameters(self) -> Arrays:
+        return {}
+
+    def table(self, name: str, items: Items = ALL) -> NDArray:
+        return self.tables.mean(name, items)
+
+    def concentration(self, name: str) -> NDArray | None:
+        return self.tables.concentrations[name]
+
+    def snapshot(self) -> dict[str, csr_array]:
+        counts = {name: self.tables.counts(name) for name in self.structure.tables}
+        if links := [x for x in self._map(shard.link_topics, self._topic_files(self.steps)) if x is not None]:
+            counts[LINK_TOPICS] = reduce(add, links)
+        return counts
+
+    def _count(self, task: Callable, *arguments: list) -> None:
+        by_shard = self._map(task, *arguments)
+        for name in self.structure.tables:
+            if name == DOC_TOPICS:
+                # A shard of documents that are only cited may have no mixtures.
+                blanks = (
+                    csr_array((len(rows), self.structure.topics), dtype=np.int32)
+                    for rows in self.structure.documents
+                )
+                self.tables.load(
+                    name, vstack([x.get(name, b) for x, b in zip(by_shard, blanks, strict=True)], "csr")
+                )
+            else:
+                self.tables.load(name, reduce(add, (counts[name] for counts in by_shard if name in counts)))
+
+    def _map(self, task: Callable, *arguments: list) -> list:
+        client = self.structure.client
+        return client.gather(client.map(task, self.structure.shards, *arguments, pure=False))
+
+    def _by_shard(self, topics: NDArray) -> list[NDArray]:
+        return np.split(topics, np.cumsum(self.structure.sizes)[:-1])
+
+    def _seeds(self, stream: int) -> list[list[int]]:
+        return [[*self.key.tolist(), stream, 2 + number] for number in range(len(self.structure.shards))]
+
+    def _topic_files(self, steps: int) -> list[Path]:
+        """A sweep writes beside what it read, so that it can be run again if its worker dies."""
+        return [
+            self.folder / f"topics-{number}-{steps % 2}.npy" for number in range(len(self.structure.shards))
+        ]

@@ -1,0 +1,209 @@
+"""What a worker does with one shard: a run of documents, whose tokens never leave it.
+
+Every function here is a Dask task that can be run again. A shard holds no state of a chain: the
+topics lie in files, so another worker can take over at any sweep.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from citezoo.corpus import Corpus
+from citezoo.inference.footprints import MOST_TOKENS
+from citezoo.inference.gibbs.batches import gather, scatter
+from citezoo.inference.gibbs.engine import check_limits, link_tokens
+from citezoo.inference.gibbs.plan import Plan
+from citezoo.inference.gibbs.starting import first_topics, passages
+from citezoo.inference.gibbs.sweep import new_scratch, sweep
+from citezoo.inference.gibbs.tables import CountTables
+from citezoo.inference.structure import (
+    DOC_TOPICS,
+    TOPIC_LINKS,
+    TOPIC_WORDS,
+    Arrays,
+    Group,
+    Structure,
+    UnsupportedModelError,
+)
+
+Counts = dict[str, csr_array]
+
+
+class Source(NamedTuple):
+    """Where the workers find a corpus."""
+
+    skeleton: Path
+    """The corpus without its texts."""
+    places: Path
+    """Its offsets and mentions."""
+    words: Path
+    first_byte: int
+
+    def read(self, documents: range) -> Corpus:
+        """The corpus in which only these documents have their texts."""
+        skeleton = Corpus.load(self.skeleton)
+        with np.load(self.places) as places:
+            offsets, mentions = places["offsets"], places["mentions"]
+        start, stop = offsets[[documents.start, documents.stop]]
+        words = np.fromfile(self.words, np.int32, stop - start, offset=self.first_byte + 4 * start)
+        mentions = mentions[_within(skeleton.links[mentions[:, 0], 0], documents)]
+        return replace(skeleton, words=words, offsets=offsets.clip(start, stop) - start, mentions=mentions)
+
+
+class Summary(NamedTuple):
+    """What the client learns of a shard."""
+
+    sample: Structure
+    """The model, with the tokens of only a few documents."""
+    tokens: int
+    usage: Arrays
+    digest: str
+
+
+@dataclass(frozen=True)
+class Shard:
+    plan: Plan
+    """Its table of mixtures has only the shard's own rows. All other tables are held."""
+    order: Path
+    """The plan's order, which is needed only at a checkpoint."""
+    passages: NDArray
+    links: tuple[NDArray, NDArray, int] | None
+    summary: Summary
+
+    def __sizeof__(self) -> int:
+        """By this, Dask brings the tasks to the shard."""
+        return sum(job.task.rows.nbytes for job in self.plan.jobs)
+
+
+def lay_out(source: Source, trace: Callable[[Corpus], Structure], documents: range, order: Path) -> Shard:
+    structure = _own_part(trace(source.read(documents)), documents)
+    usage = {name: structure.usage(name) for name in structure.tables}
+    summary = Summary(_sample(structure, documents), structure.tokens, usage, structure.digest())
+    local = _renumbered(structure, documents)
+    plan = Plan(local, frozenset(local.tables.keys() - {DOC_TOPICS}), blocks=1, citing_sweeps=1)
+    links = link_tokens(structure)
+    links = links and (plan.positions(links[0]), *links[1:])
+    np.save(order, plan.order)
+    plan.forget_model()
+    return Shard(plan, order, passages(structure), links, summary)
+
+
+def summarise(shard: Shard) -> Summary:
+    return shard.summary
+
+
+def begin(shard: Shard, given: Path | None, seed: list[int], topics: Path) -> Counts:
+    """Write a chain's first topics: those `given` in the model's order, or random ones."""
+    plan, rng = shard.plan, np.random.default_rng(seed)
+    in_model_order = np.load(given) if given else first_topics(rng, plan.structure.topics, shard.passages)
+    first = gather(in_model_order.astype(np.uint16), np.load(shard.order))
+    np.save(topics, first)
+    return _counts(_tables(shard, first, dict.fromkeys(plan.held, np.ones((1, 1)))))
+
+
+def sweep_shard(shard: Shard, held: dict[str, Path], seed: list[int], before: Path, after: Path) -> Counts:
+    plan, topics, rng = shard.plan, np.load(before), np.random.default_rng(seed)
+    tables = _tables(shard, topics, {name: np.load(held[name], "r") for name in plan.held})
+    scale, scratch = (np.arange(plan.width) < tables.size).astype(np.float32), new_scratch(plan.width)
+    for task, span in plan.jobs:
+        sweep(tables.weights, task, topics[span], scale, rng.integers(2**63), scratch)
+    tables.check_exact()
+    np.save(after, topics)
+    return _counts(tables)
+
+
+def assignments(shard: Shard, topics: Path) -> NDArray:
+    """In the model's order."""
+    kind = np.min_scalar_type(shard.plan.structure.topics - 1)
+    return scatter(np.load(topics).astype(kind), np.load(shard.order))
+
+
+def link_topics(shard: Shard, topics: Path) -> csr_array | None:
+    if not shard.links:
+        return None
+    positions, links, total = shard.links
+    places = links, np.load(topics, "r")[positions]
+    return csr_array((np.ones(len(links), np.int32), places), (total, shard.plan.structure.topics))
+
+
+def _tables(shard: Shard, topics: NDArray, held: Arrays) -> CountTables:
+    specs = shard.plan.structure.tables
+    own = {name: specs[name].concentration for name in specs.keys() - held.keys()}
+    return CountTables(shard.plan, topics, held | own)  # type: ignore[operator]
+
+
+def _counts(tables: CountTables) -> Counts:
+    return {name: tables.counts(name) for name in tables.specs}
+
+
+def _own_part(structure: Structure, documents: range) -> Structure:
+    """Keep the tokens of these documents. Every shard sees all the links, for instance."""
+    if structure.parts:
+        raise _refusal(structure.parts[0].site, "ties documents together")
+    structure.require_plain()
+    check_limits(structure)
+    for table in structure.tables.values():
+        if table.concentration is None:
+            raise _refusal(table.site, "has a prior that is not a fixed Dirichlet")
+    for name in structure.parameters:
+        raise _refusal(name, "is neither a table nor a topic")
+    groups = []
+    for group in structure.groups:
+        is_own = _within(_owners(group, structure), documents)
+        if group.items(TOPIC_WORDS) is not None and not is_own.all():
+            raise _refusal(group.mixture.site, "gives one document the words of another")
+        groups.append(group if is_own.all() else group.select(is_own))
+    return replace(structure, groups=tuple(filter(len, groups)))
+
+
+def _owners(group: Group, structure: Structure) -> NDArray:
+    """Each token's document: the one whose mixture it reads or, in a pool, the one that it lands in."""
+    is_pool = structure.tables[group.mixture.table].items == 1 and group.mixture.table != DOC_TOPICS
+    if (owners := group.items(TOPIC_LINKS if is_pool else DOC_TOPICS)) is None:
+        raise _refusal(group.mixture.site, "has tokens that belong to no document")
+    return owners
+
+
+def _within(rows: NDArray, documents: range) -> NDArray[np.bool_]:
+    return (documents.start <= rows) & (rows < documents.stop)
+
+
+def _refusal(site: str, reason: str) -> UnsupportedModelError:
+    return UnsupportedModelError(
+        site, f"{reason}, so the shards are not independent", "The sharded engine", ("gibbs",)
+    )
+
+
+def _sample(structure: Structure, documents: range) -> Structure:
+    """Plain data: all tokens of documents spread over the shard, for the probes and predictive checks."""
+    step = 1 + structure.tokens // MOST_TOKENS
+    groups = [g.select((_owners(g, structure) - documents.start) % step == 0) for g in structure.groups]
+    tables = {
+        name: replace(table, infer={"prior": table.infer["prior"]} if "prior" in table.infer else {})
+        for name, table in structure.tables.items()
+    }
+    return Structure(_no_model, structure.topics, tables, tuple(filter(len, groups)), ())
+
+
+def _renumbered(structure: Structure, documents: range) -> Structure:
+    """With a table of mixtures for only these documents."""
+    groups = [
+        replace(group, mixture=replace(group.mixture, item=group.mixture.item - np.int32(documents.start)))
+        if group.mixture.table == DOC_TOPICS
+        else group
+        for group in structure.groups
+    ]
+    tables = {name: replace(table, infer={}) for name, table in structure.tables.items()}
+    if (table := tables.get(DOC_TOPICS)) and (prior := table.concentration) is not None:
+        rows = prior if len(prior) == 1 else prior[documents.start : documents.stop]
+        tables[DOC_TOPICS] = replace(table, items=len(documents), concentration=rows)
+    return Structure(_no_model, structure.topics, tables, tuple(groups), ())
+
+
+def _no_model() -> None:
+    """Stands in for the model, which would keep the whole corpus alive."""

@@ -1,0 +1,115 @@
+import os
+import signal
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from support.corpora import planted, tiny
+from support.exact import LIMIT, enumerate_model
+from support.runs import assert_same, long_fit
+
+import citezoo
+from citezoo.commands import main
+from citezoo.corpus import archive
+from citezoo.inference import UnsupportedModelError
+from citezoo.inference.cluster import shard
+from citezoo.inference.cluster.engine import ShardedChain
+from citezoo.inference.sampling import prepare
+from citezoo.models import cite_plsa_lda, lda
+
+pytestmark = pytest.mark.xdist_group("cluster")
+
+SHORT = {"engine": "sharded", "chains": 1, "warmup": 4, "draws": 6, "shards": 3}
+
+
+def test_chains_on_workers_give_the_local_result(client):
+    assert_same(long_fit(client=client), long_fit())
+    assert_same(long_fit(draws=40).extend(50, client=client), long_fit())
+
+
+def test_the_sharded_chain_matches_enumeration(client):
+    priors = {
+        "doc_topics": [0.6, 1.4],
+        "topic_words": 0.7,
+        "topic_links": [0.5, 0.9, 1.2],
+        "pool_topics": 1.0,
+    }
+    exact = enumerate_model(cite_plsa_lda, tiny(), 2, priors)
+    runner = prepare(cite_plsa_lda, tiny(), 2, priors=priors, engine="sharded", client=client, shards=2)
+    chain, visited = runner.engine.start(runner.keys[0]), []
+    layouts = client.gather(runner.engine.structure.shards)
+    assert len({worker for (worker,) in client.who_has(runner.engine.structure.shards).values()}) == 2
+    for sweep in range(1_200):
+        chain.step(sweep)
+        topics = {site: [] for site in exact.sites}
+        for layout, path in zip(layouts, chain._topic_files(chain.steps), strict=True):
+            for site, span in layout.plan.spans.items():
+                topics[site].extend(shard.assignments(layout, path)[span])
+        visited.append(exact.index({site: np.array(values) for site, values in topics.items()}))
+        assert chain.stats()["lp"] == pytest.approx(exact.log_joint[visited[-1]], abs=1e-3)
+    assert exact.surprise(np.array(visited)) < LIMIT
+
+
+def test_a_sharded_fit_finds_planted_topics_and_reports_like_any_other(client):
+    fit = long_fit(client=client, **SHORT | {"warmup": 60})
+    assert fit.top_words(5)["word"].str[1].groupby("topic").nunique().tolist() == [1] * 4
+    local = long_fit(draws=1)
+    assert fit.run.schema.tokens == local.run.schema.tokens
+    for name, counts in local.posterior.snapshots[0][0].items():
+        np.testing.assert_array_equal(fit.posterior.snapshots[0][0][name].sum(axis=1), counts.sum(axis=1))
+    np.testing.assert_equal(fit.run.schema.footprints, local.run.schema.footprints)
+
+
+def test_a_mapped_corpus_resumes_from_the_command_line(client, tmp_path, monkeypatch):
+    monkeypatch.setattr(archive, "SMALLEST_MAPPED", 1_000)
+    monkeypatch.chdir(tmp_path)
+    planted(length=50).save("big.corpus")
+    assert isinstance(citezoo.load("big.corpus", memory_map=True).words.base, np.memmap)
+    where = f"--scheduler {client.scheduler.address} --scratch . --no-report"
+    settings = "--topics 4 --seed 5 --engine sharded --shards 3 --chains 1 --warmup 4 --draws 2"
+    for line in (
+        f"fit big.corpus --memory-map --out run {settings} {where}",
+        f"extend run --draws 4 {where}",
+    ):
+        result = CliRunner().invoke(main, line, catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+    assert_same(citezoo.Fit.load("run"), long_fit(client=client, **SHORT))
+
+
+def test_a_mapped_corpus_serves_the_local_kernel_too(tmp_path, monkeypatch):
+    monkeypatch.setattr(archive, "SMALLEST_MAPPED", 1_000)
+    planted().save(tmp_path / "saved")
+    mapped = citezoo.load(tmp_path / "saved", memory_map=True)
+    assert_same(*(citezoo.fit("lda", corpus, 3, warmup=2, draws=2) for corpus in (mapped, planted())))
+
+
+def test_what_cannot_be_sharded_is_refused(client):
+    def with_others_words(corpus, topics):
+        lda(corpus.subset(np.arange(len(corpus))[::-1]), topics)
+
+    by_frequency = citezoo.priors.Dirichlet(0.1, base="frequency")
+    for model, priors, reason in [
+        ("rtm", None, "not independent"),
+        ("lda", {"doc_topics": citezoo.priors.LogisticNormal()}, "not a fixed Dirichlet"),
+        ("lda", {"topic_words": by_frequency}, "depends on the texts"),
+        (with_others_words, None, "words of another"),
+    ]:
+        with pytest.raises(UnsupportedModelError, match=reason):
+            citezoo.fit(model, planted(), 2, priors=priors, client=client, **SHORT)
+    with pytest.raises(ValueError, match="client="):
+        long_fit(**SHORT)
+
+
+def test_the_sharded_chain_survives_a_killed_worker(client, monkeypatch):
+    unbroken, step = long_fit(client=client, **SHORT), ShardedChain.step
+    victim = min(client.run(os.getpid).values())
+
+    def fatal_step(chain, sweep):
+        if sweep == 5:
+            os.kill(victim, signal.SIGKILL)
+        step(chain, sweep)
+
+    monkeypatch.setattr(ShardedChain, "step", fatal_step)
+    assert_same(long_fit(client=client, **SHORT), unbroken)
+    client.wait_for_workers(2)
+    assert victim not in client.run(os.getpid).values()
