@@ -28,12 +28,12 @@ SOURCES = {
 }
 
 
-def corpus(name: str) -> citezoo.Corpus:
+def corpus(name: str, keep_references: bool = False) -> citezoo.Corpus:
     """One of `SOURCES`, which is read from its raw files only once."""
-    saved = WORK / f"{name}.corpus"
+    saved = WORK / f"{name}{'-with-references' * keep_references}.corpus"
     if not saved.exists():
         WORK.mkdir(parents=True, exist_ok=True)
-        citezoo.load(SOURCES[name]).save(saved)
+        citezoo.load(SOURCES[name], keep_references=keep_references).save(saved)
     return citezoo.load(saved)
 
 

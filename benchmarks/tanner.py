@@ -7,8 +7,8 @@ import matplotlib as mpl
 import pandas as pd
 from matplotlib.figure import Figure
 
-from benchmarks.data import RESULTS, ROOT
-from benchmarks.tanner_runs import DEPTH, Experiments
+from benchmarks.data import RESULTS, ROOT, corpus
+from benchmarks.tanner_runs import DEPTH, Experiments, settings
 from citezoo.evaluation.style import GREY, STYLE, colour
 
 TABLE_4 = {
@@ -39,7 +39,7 @@ TABLE_5 = {
 }
 BASELINES = ("tfidf", "most-cited")
 TABLES = {
-    "settings": Experiments.settings,
+    "settings": settings,
     "systems": Experiments.systems,
     "curves": partial(Experiments.curves, names=[*TABLE_4, *BASELINES]),
     "topics": Experiments.topics,
@@ -75,14 +75,14 @@ def extremes(topics: pd.DataFrame) -> pd.DataFrame:
 def main(saved: bool) -> None:
     files = {name: RESULTS / f"tanner-{name}.csv" for name in TABLES}
     if not saved:
-        experiments = Experiments()
+        experiments = Experiments(corpus("aan"))
         for name, compute in TABLES.items():
             compute(experiments).to_csv(files[name], float_format="%.4f")
 
-    settings, systems, curves, topics = (pd.read_csv(file) for file in files.values())
+    varied, systems, curves, topics = (pd.read_csv(file) for file in files.values())
     systems.insert(1, "published", systems["system"].map(TABLE_4 | TABLE_5))
     agreement = topics[["weight", "pmi", "mimno", "share"]].corr("spearman")
-    for table in (systems, settings, extremes(topics), agreement):
+    for table in (systems, varied, extremes(topics), agreement):
         print(table.round(3).to_string(), end="\n\n")
     with mpl.rc_context(STYLE):
         draw(curves).savefig(ROOT / "docs/images/tanner.png", dpi=100)

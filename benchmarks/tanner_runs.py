@@ -9,7 +9,8 @@ import pandas as pd
 
 from benchmarks.data import corpus
 from benchmarks.tanner_fits import stages
-from citezoo.corpus.splits import Case, hide_links
+from citezoo import Corpus
+from citezoo.corpus.splits import hide_links
 from citezoo.evaluation.measures import Ranks, estimate, rank_cases, topic_coherence
 from citezoo.evaluation.topics import overview
 from citezoo.inference import Posterior
@@ -18,7 +19,8 @@ from citezoo.prediction.logistic import EVERY
 from citezoo.prediction.view import View
 
 DEPTH, CURVE_DEPTH = 50, 200
-SWEEPS = {("lda", "learned"): 300, ("lda", "fixed"): 200, ("link-lda", "learned"): 200}
+QUERIES, SMALL = 2_500, 1_000
+SWEEPS = {"lda": 300, "link-lda": 200}
 METADATA = [name for name in LOGIT_FEATURES if name not in ("lda-bayes", "topics")]
 ABLATIONS = {
     "logit-expanded": LOGIT_FEATURES,
@@ -32,30 +34,32 @@ WSIC = {"wsic": WSIC_FEATURES, "wsic without terms-citing": set(WSIC_FEATURES) -
 class Experiments:
     """A tenth of the links is hidden, and each citing paper ranks all papers that anything cites."""
 
-    def __init__(self) -> None:
-        self.corpus = corpus("aan")
-        self.split = hide_links(self.corpus, 0.1, seed=0)
-        self.candidates = np.bincount(self.corpus.links[:, 1], minlength=len(self.corpus)) > 0
+    def __init__(self, corpus: Corpus) -> None:
+        self.corpus, self.split = corpus, hide_links(corpus, 0.1, seed=0)
+        self.candidates = np.bincount(corpus.links[:, 1], minlength=len(corpus)) > 0
+        sampled = np.random.default_rng(0).permutation(len(self.split.cases))[:QUERIES]
+        self.cases = [self.split.cases[number] for number in np.sort(sampled)]
 
-    def posteriors(self, model: str, alpha: str) -> Iterable[Posterior]:
-        """After each stage. LDA reads no links, so its one fit of the whole corpus serves any split."""
-        seen = self.corpus if model == "lda" else self.split.train
-        for fit in stages(model, seen, SWEEPS[model, alpha], alpha):
-            yield replace(fit.posterior, corpus=self.split.train)
+    def posteriors(self, model: str, alpha: str, sweeps: int) -> dict[int, Posterior]:
+        """By sweeps done. LDA reads no links, so its one fit of the whole corpus serves any split."""
+        fits = stages(model, self.corpus if model == "lda" else self.split.train, sweeps, alpha)
+        return {fit.run.sweeps: replace(fit.posterior, corpus=self.split.train) for fit in fits}
+
+    def final(self, model: str) -> Library:
+        return Library(self.posteriors(model, "learned", SWEEPS[model])[SWEEPS[model]])
 
     @cached_property
     def library(self) -> Library:
-        return Library(list(self.posteriors("lda", "learned"))[-1])
+        return self.final("lda")
 
-    def rank(self, name: str, library: Library, cases: Sequence[Case] | None = None, **options: str) -> Ranks:
-        ranker = make_ranker(name, library, **options)
-        return rank_cases(ranker.score, cases or self.split.cases, self.candidates)
+    def rank(self, name: str, library: Library, **options: str) -> Ranks:
+        return rank_cases(make_ranker(name, library, **options).score, self.cases, self.candidates)
 
     def rank_variants(self, name: str, variants: Mapping[str, Iterable[str]]) -> dict[str, Ranks]:
         """A logistic ranker with several sets of features, which are computed only once for each query."""
         rankers = {label: make_ranker(name, self.library, features=used) for label, used in variants.items()}
         found: dict[str, list[Ranks]] = {label: [] for label in rankers}
-        for case in self.split.cases:
+        for case in self.cases:
             blocks = rankers[name].blocks(View.of(self.library, case.query), EVERY)
             for label, ranker in rankers.items():
                 scores = sum(blocks[feature] @ ranker.weights[feature] for feature in ranker.features)
@@ -67,7 +71,7 @@ class Experiments:
         plain = ("lda-bayes", "lda-bayes-uniform", "most-cited", "tfidf")
         return {
             **{name: self.rank(name, self.library) for name in plain},
-            "link-lda": self.rank("model", Library(list(self.posteriors("link-lda", "learned"))[-1])),
+            "link-lda": self.rank("model", self.final("link-lda")),
             "logit-expanded, any year": self.rank("logit-expanded", self.library, previously="any"),
             **self.rank_variants("wsic", WSIC),
             **self.rank_variants("logit-expanded", ABLATIONS),
@@ -98,16 +102,29 @@ class Experiments:
         described = overview(posterior, words=6)[["share", "words"]]
         return weights.to_frame().join([topic_coherence(posterior)[["pmi", "mimno"]], described])
 
-    def settings(self) -> pd.DataFrame:
-        """How recall depends on the prior and the number of sweeps, on every third query."""
-        rows = {}
-        for model, alpha in SWEEPS:
-            for posterior in self.posteriors(model, alpha):
-                name = "lda-bayes" if model == "lda" else "model"
-                ranks = self.rank(name, Library(posterior), self.split.cases[::3])
-                sweeps = posterior.warmup + posterior.schedule.draws
-                rows[model, alpha, sweeps] = interval("recall", ranks.recall(DEPTH))
-        return pd.DataFrame(rows).T.rename_axis(["model", "alpha", "sweeps"])
+    def by_sweeps(self, model: str, alpha: str, sweeps: Sequence[int]) -> pd.DataFrame:
+        """The recall of LDA-Bayes, or of Link-LDA's own ranking, after each of these numbers of sweeps."""
+        name, rows = "lda-bayes" if model == "lda" else "model", {}
+        for done, posterior in self.posteriors(model, alpha, max(sweeps)).items():
+            if done in sweeps:
+                rows[done] = interval("recall", self.rank(name, Library(posterior)).recall(DEPTH))
+        return pd.DataFrame(rows).T
+
+
+def settings(full: Experiments) -> pd.DataFrame:
+    """What the prior, the sweeps and the reference lists do to recall."""
+    degree = np.bincount(full.corpus.links.ravel(), minlength=len(full.corpus))
+    small = Experiments(full.corpus.subset(np.sort(np.argsort(-degree, kind="stable")[:SMALL])))
+    with_references = Experiments(corpus("aan", keep_references=True))
+    runs = {
+        ("all", "lda", "fixed"): (full, [100, 200]),
+        ("all", "lda", "learned"): (full, [100, 200, 300]),
+        ("all", "link-lda", "learned"): (full, [100, 200]),
+        ("all, with reference lists", "lda", "learned"): (with_references, [100]),
+        (f"{SMALL} most linked", "lda", "learned"): (small, [100, 300, 1500]),
+    }
+    tables = {key: data.by_sweeps(*key[1:], sweeps) for key, (data, sweeps) in runs.items()}
+    return pd.concat(tables, names=["papers", "model", "alpha", "sweeps"])
 
 
 def interval(name: str, values: np.ndarray) -> dict[str, float]:
