@@ -10,6 +10,7 @@ from citezoo.corpus.splits import Split, by_time, hide_links
 TOPICS, TEST_YEAR = 125, 2011
 PRIORS = {"doc_topics": 0.1, "topic_words": 0.01, "topic_links": 0.01}
 SCHEDULE = {"chains": 2, "warmup": 150, "draws": 50}
+SHORT_SCHEDULE = {"chains": 1, "warmup": 80, "draws": 20}
 
 
 def hidden_links() -> Split:
@@ -24,8 +25,9 @@ def next_year() -> Split:
 
 
 def fit(split: Split) -> citezoo.Fit:
-    """Cite-LDA on the training side."""
-    return cached_fit("cite-lda", split.train, TOPICS, priors=PRIORS, threads=1, **SCHEDULE)
+    """Cite-LDA on the training side. The split by time gets the short schedule."""
+    schedule = SHORT_SCHEDULE if split.cases[0].query.row is None else SCHEDULE
+    return cached_fit("cite-lda", split.train, TOPICS, priors=PRIORS, threads=1, **schedule)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from typing import Any
 from citezoo.corpus import Corpus, Document, Query, read_documents
 from citezoo.corpus.columns import DOCUMENT_COLUMNS, choose_columns, to_document
 
-One = str | os.PathLike | Document | Query | Mapping[str, Any]
+One = str | os.PathLike | Document | Query | Mapping
 Queries = One | Iterable[One]
 
 FIELDS = ("id", "text", "title", "authors", "year", "venue", "cites")
