@@ -46,10 +46,13 @@ def measure(source: Path, saved: Path) -> str:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
+        saved = Path(folder, "saved")
         for source in (tenth(Path(folder, "tenth")), AAN):
             # A new process pays for its imports, and has a peak of memory of its own.
             with ProcessPoolExecutor(1, get_context("spawn")) as process:
-                print(process.submit(measure, source, Path(folder, "saved")).result(), flush=True)
+                print(process.submit(measure, source, saved).result(), flush=True)
+        if not (kept := data.WORK / "aan.corpus").exists():  # The other benchmarks need not read it again.
+            citezoo.load(saved).save(kept)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import click
@@ -25,7 +26,7 @@ AAN = data.SOURCES["aan"]
 LABELS = data.RESULTS / "mention_labels.csv"
 PAPERS = 2000
 SAMPLE = 100
-SEED = 1
+SEED = 2
 
 
 @dataclass(frozen=True)
@@ -42,19 +43,31 @@ class Mention:
 
     def stands_in(self, folded_sentence: str) -> bool:
         sides = (self.before[-20:] + self.written, self.written + self.after[:20])
-        return any(fold(side) in folded_sentence for side in sides)
+        # Line breaks cut many of the summaries' sentences short.
+        is_part = fold(self.written) in folded_sentence and folded_sentence in self.folded
+        return is_part or any(fold(side) in folded_sentence for side in sides)
+
+    @cached_property
+    def folded(self) -> str:
+        return fold(self.before + self.written + self.after)
+
+
+def parts(id: str) -> tuple[str, str]:
+    """A paper's body and its reference list."""
+    return cut_reference_list(
+        (AAN / f"papers_text/{id}.txt").read_bytes().decode("utf-8-sig", errors="replace")
+    )
 
 
 def mentions_of(corpus: Corpus, row: int) -> Iterator[Mention]:
     """What loading finds in one paper, with the text around it."""
     id = corpus.ids[row]
-    text = (AAN / f"papers_text/{id}.txt").read_bytes().decode("utf-8-sig", errors="replace")
-    body, reference_list = cut_reference_list(text)
+    body, reference_list = parts(id)
     known = {cited: corpus.catalogue.documents[cited] for cited in corpus.query(row).cites}
     for start, stop, cues in Finder(reference_list).spans(body):
         for cited in (match_cue(cue, known) for cue in cues):
             if cited is not None:
-                around = body[max(start - 60, 0) : start], body[start:stop], body[stop : stop + 40]
+                around = body[max(start - 400, 0) : start], body[start:stop], body[stop : stop + 400]
                 yield Mention(id, corpus.ids[cited], start, *around, entries(reference_list, known[cited]))
 
 
@@ -69,7 +82,10 @@ def summary_pairs(corpus: Corpus, row: int) -> list[tuple[str, str]]:
     path = AAN / f"citation_summaries/{corpus.ids[row]}.cs"
     lines = path.read_text("utf-8", errors="replace").split("\n") if path.exists() else []
     linked = {corpus.ids[cited] for cited in corpus.query(row).cites}
-    return [(id, fold(sentence)) for sentence, ids in pairwise(lines) for id in set(ids.split()) & linked]
+    pairs = [(id, fold(sentence)) for sentence, ids in pairwise(lines) for id in set(ids.split()) & linked]
+    # The summaries also take entries of the reference list for citing sentences.
+    listed = fold(parts(corpus.ids[row])[1])
+    return [(id, sentence) for id, sentence in pairs if sentence not in listed]
 
 
 def agreement(corpus: Corpus, found: dict[int, list[Mention]]) -> Counter[str]:
@@ -92,7 +108,8 @@ def show(corpus: Corpus, sample: list[Mention]) -> None:
     for each in sample:
         paper = corpus.catalogue.documents[corpus.row(each.cited)]
         print(
-            f"{each.citing},{each.cited},{each.start}", *f"{each.before}«{each.written}»{each.after}".split()
+            f"{each.citing},{each.cited},{each.start}",
+            *f"{each.before[-60:]}«{each.written}»{each.after[:40]}".split(),
         )
         print("  cited:", *(split_name(name)[0] for name in paper.authors), paper.year, paper.title)
         print("  listed:", each.entry)

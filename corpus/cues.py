@@ -11,6 +11,7 @@ from citezoo.corpus.plain_citations import Cue
 SHINGLE = 5
 SAME_TITLE = 0.7
 SAME_NAME = 0.8
+SHORTEST_MISREAD = 6
 
 
 def match_cue(cue: Cue, known: Mapping[int, Document]) -> int | None:
@@ -62,9 +63,11 @@ def _is_author(name: str, author: str) -> bool:
     family = author.partition(",")[0] if "," in author else surname
     if name in (surname, fold(family), *map(fold, family.replace("-", " ").split())):
         return True
-    if min(len(name), len(surname)) < 4:
+    # Short names that differ in a letter, as Huang and Zhang do, belong to different people.
+    if min(len(name), len(surname)) < SHORTEST_MISREAD:
         return False
-    return name.endswith(surname) or SequenceMatcher(None, name, surname).ratio() >= SAME_NAME
+    is_misread = name[0] == surname[0] and SequenceMatcher(None, name, surname).ratio() >= SAME_NAME
+    return is_misread or name.endswith(surname)
 
 
 def _title_share(title: str, entry: str) -> float:

@@ -114,4 +114,7 @@ def reporting_damage(where: str) -> Iterator[None]:
     try:
         yield
     except DAMAGE as error:
-        raise ValueError(f"{where} is damaged or incomplete: {str(error).splitlines()[0]}") from error
+        cause = str(error).partition("\n")[0] or "it ends too soon"
+        raise ValueError(f"{where} is damaged or incomplete: {cause}") from error
+    except NotImplementedError as error:  # Windows packs large files in a way that Python cannot read.
+        raise ValueError(f"{where} is compressed in an unusual way: unpack it first") from error

@@ -95,6 +95,14 @@ def test_a_cut_off_archive_is_refused(samples, tmp_path, write, kind, suffix):
         citezoo.load(write(f"cut.{suffix}", content[: len(content) * 2 // 3]))
 
 
+def test_an_unknown_compression_is_named(write, tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "a.zip", "w") as archive:
+        archive.writestr("a.md", "apple")
+        archive.infolist()[0].compress_type = 9
+    with pytest.raises(ValueError, match="unpack it first"):
+        citezoo.load(path)
+
+
 def test_hidden_files_are_not_documents(write, tmp_path):
     for name in ("a.md", "._a.md", "__MACOSX/a.md", ".git/b.md"):
         write(name, "apple")
