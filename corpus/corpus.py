@@ -95,7 +95,7 @@ class Corpus:
 
     @classmethod
     def load(cls, path: StrPath, memory_map: bool = False) -> "Corpus":
-        """The citation graph by id, with metadata and, unless `tokens` is False, tokens and mentions."""
+        """Reopen what `save` wrote. With `memory_map` the tokens stay in the file, so do not edit it."""
         return storage.load(cls, path, memory_map)
 
     def save(self, path: StrPath) -> None:
