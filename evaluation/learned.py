@@ -8,6 +8,8 @@ from citezoo.inference import Posterior
 from citezoo.inference.alignment import MATCH
 
 COVARIANCE, CORRELATION = "_covariance", "_correlation"
+# Chains number these in their own ways, so only the best chain is shown.
+UNMATCHED = {"community", "path"}
 
 
 def learned(posterior: Posterior, name: str) -> float | pd.Series | pd.DataFrame:
@@ -31,13 +33,15 @@ def learned(posterior: Posterior, name: str) -> float | pd.Series | pd.DataFrame
     if not dims:
         return float(mean)
     sizes = zip(dims, mean.shape, strict=True)
-    axes = [pd.Index(schema.coordinates.get(dim, range(size)), name=dim) for dim, size in sizes]
+    axes = [pd.Index(schema.coordinates.get(dim) or posterior.axis_names(dim, size), name=dim) for dim, size in sizes]
     return pd.Series(mean, axes[0], name=name) if len(dims) == 1 else pd.DataFrame(mean, *axes)
 
 
 def _found(posterior: Posterior, dims: tuple[str, ...], shape: tuple[int, ...]) -> NDArray:
     """Whether each chain found the topics of each element."""
     found = np.ones(shape)
+    if UNMATCHED.intersection(dims):
+        return found * (np.arange(shape[0]) == posterior.best).reshape(-1, *[1] * len(dims))
     for axis, dim in enumerate(dims, 1):
         if dim.endswith("topic"):
             np.moveaxis(found, (0, axis), (-2, -1))[...] *= posterior.similarity >= MATCH

@@ -31,6 +31,8 @@ def choose_engine(structure: Structure) -> str:
     is_conjugate = all(table.concentration is not None for table in structure.tables.values())
     if structure.engine and (structure.engine != "em" or is_conjugate):
         return structure.engine
+    if structure.parts:
+        return default_engine(structure)
     return "em" if structure.free else "gibbs"
 
 

@@ -137,13 +137,13 @@ class Posterior:
     def item_names(self, name: str) -> Sequence:
         """What each item of a table is called: words, ids of documents, names of authors, or else numbers."""
         axis = "document" if name == DOC_TOPICS else self.schema.axes[name]
-        if axis == "author" and any(self.corpus.authors):
-            # A model of the user's own may number the authors in another way.
-            authors = Authorship.of(self.corpus).names
-            if len(authors) == self.tables[name].shape[1]:
-                return authors
+        return self.axis_names(axis, len(self.corpus) if name == DOC_TOPICS else self.tables[name].shape[1])
+
+    def axis_names(self, axis: str, size: int) -> Sequence:
         known = {"word": self.corpus.vocabulary, "document": self.corpus.ids, "cited": self.corpus.ids}
-        return known[axis] if axis in known else range(self.tables[name].shape[1])
+        if axis == "author" and any(self.corpus.authors):
+            known[axis] = Authorship.of(self.corpus).names
+        return known[axis] if len(known.get(axis, ())) == size else range(size)
 
     @cached_property
     def doc_prior(self) -> NDArray[np.float32]:

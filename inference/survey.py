@@ -62,6 +62,11 @@ def reported_dims(nodes: dict[str, Node], structure: Structure) -> Dims:
     """The sites that every draw keeps, with their axes."""
     tables = {table.site for table in structure.tables.values()}
 
+    # Without these, a saved fit could not score a pair of documents.
+    scoring = {
+        name for part in structure.parts if part.observed is not None for name in nodes[part.site].reads
+    }
+
     def is_small(node: Node) -> bool:
         return (
             node.kind in ("continuous", "deterministic", "param")
@@ -73,7 +78,8 @@ def reported_dims(nodes: dict[str, Node], structure: Structure) -> Dims:
     return {
         name: _dims(name, node, structure.topics)
         for name, node in nodes.items()
-        if name not in tables and (is_small(node) if node.report is None else node.report)
+        if name not in tables
+        and ((is_small(node) or name in scoring) if node.report is None else node.report)
     }
 
 

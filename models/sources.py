@@ -71,7 +71,7 @@ class SourceChoice(RowCategorical):
         slots = np.arange(len(owners)) - sources.starts[owners]
         table = jnp.zeros((len(sizes), sizes.max())).at[owners, slots].set(1 if weights is None else weights)
         # The padding is not quite zero, since the logarithm of zero has no gradient.
-        table += jnp.finfo(table.dtype).tiny
+        table += jnp.finfo(table.dtype).tiny ** 0.5
         super().__init__(table / table.sum(axis=1, keepdims=True), document)
 
 

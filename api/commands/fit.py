@@ -28,6 +28,14 @@ report_option = click.option(
 )
 @click.option("--topics", type=COUNT, default=20, show_default=True)
 @click.option("--priors", metavar="FILE", help="A TOML file with a prior for any of the tables.")
+@click.option(
+    "--set",
+    "options",
+    type=(str, float),
+    multiple=True,
+    metavar="NAME NUMBER",
+    help="An option of the model's own, as in `--set link_share 0.2`. See `citezoo models NAME`.",
+)
 @click.option("--chains", type=COUNT, help="[default: 4]")
 @click.option("--warmup", type=SWEEPS, help="Sweeps before the first draw.  [default: until the drift stops]")
 @click.option("--draws", type=COUNT, help="Draws for each chain.  [default: 500]")
@@ -54,7 +62,8 @@ def fit(load_corpus: LoadCorpus, model: str | None, out: str, report: bool, **se
     from citezoo.models.priors import read_priors
 
     warnings.simplefilter("ignore", facade.InterruptedWarning)
-    given = {name: value for name, value in settings.items() if value is not None}
+    options = {name: int(value) if value.is_integer() else value for name, value in settings.pop("options")}
+    given = options | {name: value for name, value in settings.items() if value is not None}
     if "priors" in given:
         given["priors"] = read_priors(given["priors"])
     chosen = model and fitting.find_model(model)  # a misspelt name should not wait for the corpus

@@ -59,6 +59,10 @@ class Gallery:
         """The best-linked documents, coloured by their main topic."""
         return plots.citation_graph(self._posterior, documents, ax)
 
+    def influence(self, id: str, n: int = 12, ax: Axes | None = None) -> Axes:
+        """Which references shaped one paper, in a fit of citation-influence or copycat."""
+        return plots.influence(self._posterior, id, n, ax)
+
     def variety(self, table: str = TOPIC_WORDS, ax: Axes | None = None) -> Axes:
         """A predictive check of how many different words a document holds, or for "topic_links" cites."""
         return plots.variety(predictive_check(self._posterior, table), ax)

@@ -3,6 +3,9 @@
 from pkgutil import resolve_name
 from typing import Any
 
+from numpyro.distributions import Dirichlet
+
+from citezoo.inference.parts.terms import Term
 from citezoo.inference.structure import Structure, UnsupportedModelError
 from citezoo.models.pairs import ExponentialLinks, LogisticLinks, PoissonLinks
 from citezoo.models.sources import FromSource
@@ -35,3 +38,23 @@ def part_engine(name: str, structure: Structure) -> Any:
             instead = (*engines, *(SUMMING if can_sum else ()))
             raise UnsupportedModelError(part.site, structure.extras[part.site], f"The {name} engine", instead)
     return None
+
+
+def default_engine(structure: Structure) -> str:
+    """Gibbs, unless the links read a table whose prior only NUTS can join with them."""
+    for part in structure.parts:
+        if part.kind is PoissonLinks:
+            return (
+                "em"
+                if all(table.concentration is not None for table in structure.tables.values())
+                else "nuts"
+            )
+        if part.kind is LogisticLinks and not all(_is_fixed_dirichlet(table) for table in part["tables"]):
+            return "nuts"
+    return "gibbs"
+
+
+def _is_fixed_dirichlet(table: Any) -> bool:
+    return (
+        isinstance(table, Term) and table.kind is Dirichlet and not isinstance(table["concentration"], Term)
+    )

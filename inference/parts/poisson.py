@@ -22,7 +22,7 @@ MAX_NEWTON_STEPS = 100
 
 
 class PoissonEM(EM):
-    def __init__(self, structure: Structure, threads: int = 1, *, tolerance: float = 1e-5) -> None:
+    def __init__(self, structure: Structure, threads: int = 1, *, tolerance: float = 1e-4) -> None:
         [links] = structure.parts
         volumes = links.latent("volumes")
         propensities = None if links["propensities"] is None else links.latent("propensities")
