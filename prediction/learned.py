@@ -78,9 +78,7 @@ class Learned(Ranker):
     def _logits(self, values: NDArray, highest: NDArray, for_spots: bool) -> NDArray:
         weights = self.weights(for_spots)
         inputs = standardise(weights, encode(values.T, highest, weights["typical"]))
-        return starting_scores(self._columns[for_spots], values, highest) + network.correction(
-            weights, inputs
-        )
+        return starting_scores(self._columns[for_spots], values, highest) + network.layers(weights, inputs)[-1]
 
     def _train(self, for_spots: bool) -> Weights:
         rng, columns = np.random.default_rng(self.seed), self._columns[for_spots]
