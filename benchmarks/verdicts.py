@@ -23,7 +23,9 @@ def planted(mixtures: np.ndarray, rng: np.random.Generator) -> citezoo.Corpus:
 
 def separated(seed: int, **schedule: int) -> citezoo.Fit:
     rng = np.random.default_rng(seed)
-    return fit("lda", planted(rng.dirichlet(np.full(5, 0.2), 150), rng), 5, priors=PRIORS, seed=seed, **schedule)
+    return fit(
+        "lda", planted(rng.dirichlet(np.full(5, 0.2), 150), rng), 5, priors=PRIORS, seed=seed, **schedule
+    )
 
 
 def permuted(seed: int) -> citezoo.Fit:

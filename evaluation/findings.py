@@ -13,7 +13,7 @@ from citezoo.inference import TOPIC_WORDS, Posterior
 from citezoo.inference.alignment import MATCH
 from citezoo.models.priors import priors_to_plain
 
-WORDS, DOCUMENTS, NEIGHBOURS = 16, 5, 5
+WORDS, DOCUMENTS, NEIGHBOURS = 14, 5, 5
 
 
 class Findings:

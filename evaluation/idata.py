@@ -23,7 +23,9 @@ def to_idata(posterior: Posterior) -> xr.DataTree:
         "posterior": {name: ((*SAMPLE, *dims), draws[name]) for name, dims in schema.dims.items()}
         | {name: _table(posterior, name, draws[name], SAMPLE) for name in posterior.schedule.keep},
         "sample_stats": {name: (SAMPLE, values) for name, values in posterior.stats.items()},
-        "chain_means": {name: _table(posterior, name, posterior.tables[name], ("chain",)) for name in schema.axes}
+        "chain_means": {
+            name: _table(posterior, name, posterior.tables[name], ("chain",)) for name in schema.axes
+        }
         | {name: (("chain", *dims), posterior.means[name]) for name, dims in schema.means.items()}
         | {
             "similarity": (("chain", "topic"), posterior.similarity),

@@ -30,7 +30,10 @@ class Check:
     def summary(self) -> pd.DataFrame:
         """A statistic a row: its real value, and its mean and range over the replicates."""
         statistics = {
-            f"different {self.noun} in a document": (self.observed.distinct.mean(), self.distinct.mean(axis=1)),
+            f"different {self.noun} in a document": (
+                self.observed.distinct.mean(),
+                self.distinct.mean(axis=1),
+            ),
             f"different {self.noun} in all": (self.observed.spread.sum(), self.spread.sum(axis=1)),
         }
         rows = {name: [real, x.mean(), x.min(), x.max()] for name, (real, x) in statistics.items()}
@@ -46,16 +49,22 @@ def predictive_check(posterior: Posterior, table: str = TOPIC_WORDS, replicates:
     """
     if table not in posterior.schema.footprints:
         known = ", ".join(posterior.schema.footprints) or "none"
-        raise ValueError(f"No document of this model has tokens of {table!r}. The tables to check are: {known}.")
+        raise ValueError(
+            f"No document of this model has tokens of {table!r}. The tables to check are: {known}."
+        )
     observed, rng = posterior.schema.footprints[table], np.random.default_rng(posterior.schedule.seed)
     document = np.repeat(np.arange(len(observed.rows)), observed.lengths)
     is_certain, measured = posterior.schema.method == "point", []
-    for chain, turns in enumerate(np.bincount(np.arange(whole_number("replicates", replicates, 1)) % posterior.chains)):
+    for chain, turns in enumerate(
+        np.bincount(np.arange(whole_number("replicates", replicates, 1)) % posterior.chains)
+    ):
         behind = observed.total * posterior.draws["topic_shares"][chain].mean(axis=0)
         topics = Urns(posterior.doc_topics[chain, observed.rows], np.inf if is_certain else observed.usage)
         items = Urns(posterior.tables[table][chain].T, np.inf if is_certain else behind)
         for _ in range(turns):
-            measured.append(measure(document, items.draw(topics.draw(document, rng), rng), len(observed.rows)))
+            measured.append(
+                measure(document, items.draw(topics.draw(document, rng), rng), len(observed.rows))
+            )
     return Check(table, observed, *map(np.array, zip(*measured, strict=True)))
 
 
@@ -66,7 +75,9 @@ class Urns:
         self.items = means.shape[1]
         cumulative = np.cumsum(means, axis=1, dtype=np.float64)
         # Row r runs from r to r + 1, so that one search serves all rows.
-        self.edges = (cumulative / np.maximum(cumulative[:, -1:], 1e-30) + np.arange(len(means))[:, None]).ravel()
+        self.edges = (
+            cumulative / np.maximum(cumulative[:, -1:], 1e-30) + np.arange(len(means))[:, None]
+        ).ravel()
         # An item that no token reads has only the prior's weight, which reveals the prior's share of the whole.
         prior_share = np.minimum(self.items * means.min(axis=1), 0.999)
         self.strength = np.maximum(tokens / (1 - prior_share), 1)

@@ -36,7 +36,9 @@ def measure(document: NDArray, item: NDArray, documents: int) -> tuple[NDArray, 
     pairs = np.sort(item.astype(np.int64) * documents + document)
     item, document = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], documents)
     holders = np.bincount(item)
-    return np.bincount(document, minlength=documents), np.bincount(holders[holders > 0], minlength=documents + 1)
+    return np.bincount(document, minlength=documents), np.bincount(
+        holders[holders > 0], minlength=documents + 1
+    )
 
 
 def take_footprints(structure: Structure) -> dict[str, Footprint]:
@@ -59,7 +61,9 @@ def take_footprints(structure: Structure) -> dict[str, Footprint]:
             document, item = np.hstack([[x[is_chosen[part[0]]] for x in part] for part in parts])
             total = int(structure.usage(table).sum())
             measured = measure(np.searchsorted(rows, document), item, len(rows))
-            footprints[table] = Footprint(rows, lengths[rows], usage[rows], total or int(lengths.sum()), *measured)
+            footprints[table] = Footprint(
+                rows, lengths[rows], usage[rows], total or int(lengths.sum()), *measured
+            )
     return footprints
 
 

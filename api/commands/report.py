@@ -15,7 +15,9 @@ PAGE = "report.html"
 
 @click.command()
 @click.argument("folder", metavar="DIR")
-@click.option("--format", "form", type=click.Choice(["html", "text", "json"]), default="html", show_default=True)
+@click.option(
+    "--format", "form", type=click.Choice(["html", "text", "json"]), default="html", show_default=True
+)
 @click.option("--out", metavar="FILE", help=f"Where to write the page.  [default: DIR/{PAGE}]")
 def report(folder: str, form: str, out: str | None) -> None:
     """Say whether the fit in DIR has converged, and what to do next.
@@ -30,7 +32,9 @@ def report(folder: str, form: str, out: str | None) -> None:
 
     fit = Fit.load(folder)
     if form == "json":
-        click.echo(json.dumps(Findings(fit.posterior).to_dict(), indent=2, default=lambda array: array.tolist()))
+        click.echo(
+            json.dumps(Findings(fit.posterior).to_dict(), indent=2, default=lambda array: array.tolist())
+        )
     else:
         announce(fit, folder, page=form == "html", out=out)
 

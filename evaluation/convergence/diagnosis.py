@@ -32,7 +32,7 @@ class Diagnosis:
     extend: dict[str, int]
     """The arguments of the `Fit.extend` that the advice asks for. Empty if it asks for none."""
     chains: pd.DataFrame
-    """A chain a row: its log joint a token, its drift for each 100 sweeps, and the topics it shares with the best."""
+    """A chain a row: its log joint per token, its drift in 100 sweeps, and how many topics it found."""
     quantities: pd.DataFrame
     """Rank-normalised R-hat, bulk and tail ESS and MCSE of every watched quantity."""
     stable_topics: tuple[int, ...]
@@ -83,7 +83,9 @@ class Diagnosis:
     def _repr_html_(self) -> str:
         points = "".join(f"<li>{escape(point)}</li>" for point in self.evidence)
         call = f"<pre>{self.call}</pre>" if self.call else ""
-        return f"<p><b>{self.verdict}</b>: {self.reason}</p><ul>{points}</ul><p>{escape(self.advice)}</p>{call}"
+        return (
+            f"<p><b>{self.verdict}</b>: {self.reason}</p><ul>{points}</ul><p>{escape(self.advice)}</p>{call}"
+        )
 
 
 def diagnose(posterior: Posterior) -> Diagnosis:
@@ -99,7 +101,15 @@ def diagnose(posterior: Posterior) -> Diagnosis:
     ]
     advice, extend = wording.advise(finding, posterior, table)
     return Diagnosis(
-        finding.verdict, finding.reason, tuple(evidence), advice, extend, chains, table, tuple(stable), agreement
+        finding.verdict,
+        finding.reason,
+        tuple(evidence),
+        advice,
+        extend,
+        chains,
+        table,
+        tuple(stable),
+        agreement,
     )
 
 

@@ -33,7 +33,7 @@ def element_names(posterior: Posterior, variable: str) -> list[str]:
 
 
 def without_rounding(values: NDArray) -> NDArray[np.float64]:
-    """Make a constant exact. Rounding depends on a chain's labels, and R-hat would take it for disagreement."""
+    """Make a constant exact. Its rounding depends on the labels, which R-hat takes for disagreement."""
     middle = np.quantile(values, 0.5, axis=(0, 1), method="lower")
     tolerance = ROUNDING.get(values.dtype.name, 0) * abs(middle)
     return np.where(abs(values - middle) <= tolerance, middle, values).astype(np.float64)
@@ -43,7 +43,9 @@ def statistics(posterior: Posterior) -> pd.DataFrame:
     """A quantity a row, by variable and element. Constants and optimisers have only a mean and a spread."""
     tables = {}
     for name, values in variables(posterior).items():
-        watched = np.unique(np.linspace(0, values.shape[2] - 1, min(values.shape[2], MOST_ELEMENTS), dtype=int))
+        watched = np.unique(
+            np.linspace(0, values.shape[2] - 1, min(values.shape[2], MOST_ELEMENTS), dtype=int)
+        )
         values = without_rounding(values[:, :, watched])
         table = pd.DataFrame(np.nan, pd.Index(element_names(posterior, name))[watched], STATISTICS)
         table["mean"], table["sd"] = values.mean(axis=(0, 1)), values.std(axis=(0, 1))

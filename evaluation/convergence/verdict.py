@@ -14,8 +14,8 @@ from citezoo.inference.warmup import TRACE_EVERY, Drift, measure_drift
 
 Verdict = Literal["drifting", "multimodal", "mixed", "undetermined"]
 
-LEAST_DRAWS, MIXED_DRAWS, AMPLE_DRAWS = 20, 50, 100
-"""The draws a chain that it takes to see drift, to see mixing, and to tell modes by R-hat alone."""
+LEAST_DRAWS, COMPARED_DRAWS, AMPLE_DRAWS = 20, 50, 100
+"""The draws a chain that it takes to see drift, to compare chains, and to tell modes by R-hat alone."""
 GOOD_R_HAT, HIGH_R_HAT, APART_R_HAT, SPLIT_R_HAT = 1.01, 1.1, 1.25, 1.5
 LEAST_ESS, GOOD_ESS = 50, 400
 IDENTICAL = 0.95
@@ -70,11 +70,13 @@ def _compare_chains(posterior: Posterior, table: pd.DataFrame) -> Finding:
     if posterior.chains == 1:
         return Finding.ONE_CHAIN
     likeness, draws = posterior.similarity[:, in_use(posterior)].min(), posterior.stats[LP].shape[1]
+    if draws < COMPARED_DRAWS:
+        return Finding.FEW_DRAWS
     summary, measured = summarise(table), table.dropna(subset="r_hat")
     # Where nothing varies, as with one topic, every draw is exact.
     r_hat, ess = measured[["r_hat", "ess_bulk"]].median() if len(measured) else (1, np.inf)
     agrees = likeness >= IDENTICAL and r_hat <= HIGH_R_HAT and not any(summary["r_hat"] > APART_R_HAT)
-    if agrees and ess >= LEAST_ESS and draws >= MIXED_DRAWS and not any(summary["r_hat_90"] > SPLIT_R_HAT):
+    if agrees and ess >= LEAST_ESS and not any(summary["r_hat_90"] > SPLIT_R_HAT):
         is_precise = r_hat <= GOOD_R_HAT and all(summary["ess_bulk"] >= GOOD_ESS)
         return Finding.AGREEMENT if is_precise else Finding.ROUGH_AGREEMENT
     is_apart = likeness < IDENTICAL or r_hat > APART_R_HAT or table["r_hat"][LP].max() > SPLIT_R_HAT

@@ -7,7 +7,7 @@ import pandas as pd
 
 from citezoo.evaluation.convergence.agreement import TOP
 from citezoo.evaluation.convergence.quantities import LP, summarise, title
-from citezoo.evaluation.convergence.verdict import GOOD_ESS, GOOD_R_HAT, LEAST_DRAWS, Finding
+from citezoo.evaluation.convergence.verdict import COMPARED_DRAWS, GOOD_ESS, GOOD_R_HAT, Finding
 from citezoo.inference import Posterior
 from citezoo.inference.warmup import FAST
 
@@ -15,12 +15,12 @@ MOST_LISTED = 12
 USUAL_DRAWS, USUAL_WARMUP = 500, 1_000
 
 ADVICE = {
-    Finding.DRIFT: "These draws are not yet from the posterior. Continue the chains, and count them as warm-up.",
+    Finding.DRIFT: "These draws are not yet from the posterior. Count them as warm-up, and continue.",
     Finding.CLIMB: "Let it run on, which continues from where it stopped.",
     Finding.MODES: (
-        "This is usual for real text, and longer chains seldom cure it. Use the predictions and recommendations, "
-        "which pool all chains and gain from more of them. Interpret the stable topics, and take each of the "
-        "others as one reading among several. Fewer topics are often more stable."
+        "This is usual for real text, and longer chains seldom cure it. Use the predictions and "
+        "recommendations, which pool all chains and gain from more of them. Interpret the stable topics, "
+        "and take each of the others as one reading among several. Fewer topics are often more stable."
     ),
     Finding.AGREEMENT: "Use the topics, the predictions and their intervals as they are.",
     Finding.ROUGH_AGREEMENT: (
@@ -28,10 +28,10 @@ ADVICE = {
         f"{GOOD_R_HAT} and the ESS {GOOD_ESS}."
     ),
     Finding.OPTIMUM: (
-        "Use the result as an estimate that says nothing sure about its own uncertainty, and trust the topics "
-        "that every restart found. For draws from the posterior, fit with a sampler."
+        "Use the result as an estimate that says nothing sure about its own uncertainty, and trust the "
+        "topics that every restart found. For draws from the posterior, fit with a sampler."
     ),
-    Finding.FEW_DRAWS: f"A verdict takes at least {LEAST_DRAWS} draws a chain. Draw more.",
+    Finding.FEW_DRAWS: f"Comparing chains takes at least {COMPARED_DRAWS} draws of each. Draw more.",
     Finding.ONE_CHAIN: "Fit again with four chains: only a second one can show that other solutions exist.",
     Finding.DIVERGENCE: (
         "The draws may be biased. NUTS diverges at Dirichlet concentrations below about 0.5: "
@@ -47,7 +47,10 @@ def advise(finding: Finding, posterior: Posterior, table: pd.DataFrame) -> tuple
     sweeps = posterior.warmup + draws * posterior.schedule.thin
     if finding is Finding.DRIFT:
         # The log joint levels off with the logarithm of the sweeps, so the run should at least double.
-        return advice, {"warmup": _round_up(max(sweeps, USUAL_WARMUP - sweeps)), "draws": max(draws, USUAL_DRAWS)}
+        return advice, {
+            "warmup": _round_up(max(sweeps, USUAL_WARMUP - sweeps)),
+            "draws": max(draws, USUAL_DRAWS),
+        }
     if finding is Finding.CLIMB:
         return advice, {"warmup": _round_up(max(sweeps, USUAL_WARMUP))}
     if finding in (Finding.FEW_DRAWS, Finding.SLOW):
@@ -64,7 +67,9 @@ def on_progress(posterior: Posterior, chains: pd.DataFrame) -> list[str]:
         result = "one estimate" if posterior.schema.method == "point" else "one variational approximation"
         outcome = "Every restart converged to a local optimum."
         if len(moving):
-            outcome = f"{_named('Restart', moving.index)} had not converged after {posterior.warmup:,} iterations."
+            outcome = (
+                f"{_named('Restart', moving.index)} had not converged after {posterior.warmup:,} iterations."
+            )
         return [
             f"The {posterior.settings.engine} engine is not MCMC. Each chain is a restart that gives {result}, "
             "so R-hat and ESS do not apply.",

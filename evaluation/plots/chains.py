@@ -33,7 +33,7 @@ def progress(posterior: Posterior, ax: Axes | None = None) -> Axes:
     if is_mcmc and posterior.warmup:
         ax.axvspan(0, posterior.warmup, color=FAINT, alpha=0.55, lw=0, zorder=0)
     # The first sweeps climb so far that they would flatten all the rest.
-    shown = traces[:, sweeps >= sweeps[-1] / 20]
+    shown = traces[:, sweeps >= min(sweeps[-1] / 8 + 20, drawn[0])]
     if height := np.ptp(shown):
         ax.set_ylim(shown.min() - 0.25 * height, shown.max() + 0.06 * height)
     ax.set(xlim=(0, sweeps[-1]), xlabel="sweep" if is_mcmc else "iteration")
@@ -50,14 +50,24 @@ def trace(posterior: Posterior, variable: str = LP, element: int = 0, ax: Axes |
     groups = {"posterior": {"x": (dims, values)}}
     if "diverging" in posterior.stats:
         groups["sample_stats"] = {"diverging": (dims, posterior.stats["diverging"].astype(bool))}
-    tree = xr.DataTree.from_dict({n: xr.Dataset(x, {"chain": chains, "draw": draws}) for n, x in groups.items()})
+    tree = xr.DataTree.from_dict(
+        {n: xr.Dataset(x, {"chain": chains, "draw": draws}) for n, x in groups.items()}
+    )
     tree = tree.isel(draw=slice(None, None, -(-len(draws) // MOST_POINTS)))
 
     canvas = xr.DataTree(xr.Dataset({"figure": np.array(ax.figure, object)}))
     canvas["plot"] = xr.Dataset({"x": np.array(ax, object)})
-    by_chain = {"aes": {"color": ["chain"], "overlay": ["chain"]}, "color": [colour(chain) for chain in chains]}
+    by_chain = {
+        "aes": {"color": ["chain"], "overlay": ["chain"]},
+        "color": [colour(chain) for chain in chains],
+    }
     collection = azp.PlotCollection(tree["posterior"].dataset, canvas, backend="matplotlib", **by_chain)
-    visuals = {"trace": {"linewidth": 0.6, "alpha": 0.85}, "ticklabels": False, "title": False, "xlabel": False}
+    visuals = {
+        "trace": {"linewidth": 0.6, "alpha": 0.85},
+        "ticklabels": False,
+        "title": False,
+        "xlabel": False,
+    }
     azp.plot_trace(tree, plot_collection=collection, visuals=visuals)
     ax.set(xlabel="draw", ylabel="log joint per token" if variable == LP else quantities.title(variable))
     ax.margins(x=0)
@@ -117,7 +127,9 @@ def _strips(diagnosis: Diagnosis, colours: dict[str, str], ax: Axes) -> Axes:
     jitter = np.random.default_rng(0).uniform(-0.5, 0.5, len(table)) * (np.bincount(level)[level] > 1)
     for number, (column, shade) in enumerate(colours.items()):
         height = level + 0.6 / len(colours) * (number - (len(colours) - 1) / 2 + 0.7 * jitter)
-        ax.plot(table[column], height, "o", color=shade, ms=4, mew=0, alpha=0.6, label=column.removeprefix("ess_"))
+        ax.plot(
+            table[column], height, "o", color=shade, ms=4, mew=0, alpha=0.6, label=column.removeprefix("ess_")
+        )
     ax.set_yticks(range(len(names)), map(quantities.title, names), color=INK, parse_math=False)
     ax.set_ylim(max(len(names), 1) - 0.5, -0.5)
     ax.tick_params(axis="y", length=0)

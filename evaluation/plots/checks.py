@@ -14,7 +14,11 @@ def variety(check: Check, ax: Axes | None = None) -> Axes:
     ax, counts = axes(ax), np.vstack([check.observed.distinct, check.distinct])
     steps = np.unique(np.geomspace(counts.min(), counts.max(), 80).round())
     _compare(steps, (counts[:, :, None] <= steps).mean(axis=1), ax)
-    ax.set(xlabel=f"different {check.noun} in a document", ylabel="documents with at most so many", ylim=(0, 1.02))
+    ax.set(
+        xlabel=f"different {check.noun} in a document",
+        ylabel="documents with at most so many",
+        ylim=(0, 1.02),
+    )
     ax.yaxis.set_major_formatter(PercentFormatter(1, 0))
     ax.legend(loc="lower right", frameon=False, fontsize=8)
     return ax
@@ -39,4 +43,6 @@ def _compare(steps: NDArray, curves: NDArray, ax: Axes) -> None:
     ax.plot(steps, curves[1:].T, style, color=ACCENT, lw=0.8, alpha=0.3)[0].set_label("replicated")
     ax.set_xscale("log")
     ticks = LogLocator(subs=(1, 2, 5) if steps[-1] < 300 * steps[0] else (1,))
-    ax.xaxis.set(major_locator=ticks, major_formatter=StrMethodFormatter("{x:,g}"), minor_locator=NullLocator())
+    ax.xaxis.set(
+        major_locator=ticks, major_formatter=StrMethodFormatter("{x:,g}"), minor_locator=NullLocator()
+    )

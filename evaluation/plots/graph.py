@@ -24,10 +24,15 @@ def citation_graph(posterior: Posterior, documents: int = 400, ax: Axes | None =
     corpus = posterior.corpus
     require_links(corpus)
     graph = _core(corpus.links, whole_number("documents", documents, 2))
-    rows, place = list(graph), nx.forceatlas2_layout(graph, max_iter=150, gravity=2.0, seed=0)
+    rows, place = (
+        list(graph),
+        nx.forceatlas2_layout(graph, max_iter=150, gravity=0.05, strong_gravity=True, seed=0),
+    )
     main = posterior.table(DOC_TOPICS)[rows].argmax(axis=1)
     shown, counts = np.unique(main, return_counts=True)
-    colours = dict(zip(np.sort(shown[np.argsort(-counts, kind="stable")[: len(PALETTE)]]), PALETTE, strict=False))
+    colours = dict(
+        zip(np.sort(shown[np.argsort(-counts, kind="stable")[: len(PALETTE)]]), PALETTE, strict=False)
+    )
     cited = np.bincount(corpus.links[:, 1], minlength=len(corpus))[rows]
 
     ax = axes(ax, (9.0, 6.0))
@@ -35,7 +40,9 @@ def citation_graph(posterior: Posterior, documents: int = 400, ax: Axes | None =
     ax.add_collection(LineCollection(edges, colors="#9aa5b1", linewidths=0.35, alpha=0.5, zorder=1))
     x, y = np.transpose([place[row] for row in rows])
     shades = [colours.get(topic, OTHER) for topic in main]
-    ax.scatter(x, y, 14 + 220 * cited / cited.max(), color=shades, edgecolors="white", linewidths=0.5, zorder=2)
+    ax.scatter(
+        x, y, 14 + 220 * cited / cited.max(), color=shades, edgecolors="white", linewidths=0.5, zorder=2
+    )
     _name_topics(posterior, colours, ax)
     ax.set_axis_off()
     return ax

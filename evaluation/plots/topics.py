@@ -61,7 +61,9 @@ def words(posterior: Posterior, topic: int, n: int = 10, ax: Axes | None = None)
 def shares(posterior: Posterior, ax: Axes | None = None) -> Axes:
     """Each topic's share of the tokens. The bars of topics that some chain did not find are grey."""
     ax = axes(ax)
-    ax.bar(range(posterior.topics), posterior.shares, color=np.where(posterior.stability == 1, ACCENT, "#b8c0c9"))
+    ax.bar(
+        range(posterior.topics), posterior.shares, color=np.where(posterior.stability == 1, ACCENT, "#b8c0c9")
+    )
     ax.set(xlabel="topic", ylabel="share of the tokens", xlim=(-0.7, posterior.topics - 0.3))
     ax.xaxis.set_major_locator(_topic_ticks())
     ax.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")

@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 from scipy.special import xlogy
 
 from citezoo.inference.alignment import NEARLY_EMPTY
+from citezoo.inference.seeding import seeds
 from citezoo.inference.structure import DOC_TOPICS, TOPIC_WORDS, Structure
 
 REPAIR_SWEEPS = frozenset({15, 30, 45, 65, 90, 120, 160})
@@ -34,6 +35,7 @@ def can_repair(structure: Structure) -> bool:
         and LEAST_GAIN < structure.tokens <= MOST_TOKENS
         and 3 <= structure.topics <= MOST_TOPICS
         and all(prior is None or prior.shape[1] == 1 for prior in priors)
+        and not seeds(structure)
     )
 
 

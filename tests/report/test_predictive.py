@@ -30,7 +30,8 @@ def test_a_true_model_passes_and_bursts_of_words_do_not():
     corpus = planted()
     bursty = replace(corpus, words=np.repeat(corpus.words[::2], 2))
     passed, failed = (
-        predictive_check(citezoo.fit("lda", x, 4, **QUICK).posterior).summary().iloc[0] for x in (corpus, bursty)
+        predictive_check(citezoo.fit("lda", x, 4, **QUICK).posterior).summary().iloc[0]
+        for x in (corpus, bursty)
     )
     assert passed["observed"] == pytest.approx(passed["replicated"], rel=0.05)
     assert failed["observed"] < 0.85 * failed["lowest"]

@@ -23,7 +23,11 @@ def test_the_page_and_the_data_agree_with_the_fit(fit, report):
     assert page.section["id"] == "verdict" and page.section.strong.text == data["verdict"] == "mixed"
     for topic, words in fit.top_words(5).groupby("topic")["word"]:
         shown = page.select(f"#topic-{topic} .words li > :first-child")
-        assert [x.text for x in shown[:5]] == [x["word"] for x in data["topics"][topic]["words"][:5]] == list(words)
+        assert (
+            [x.text for x in shown[:5]]
+            == [x["word"] for x in data["topics"][topic]["words"][:5]]
+            == list(words)
+        )
         assert data["topics"][topic]["cites"][0]["other"] == topic
     assert (data["corpus"]["documents"], data["settings"]["seed"]) == (120, 0)
     assert data["priors"] == fit.priors and "numpyro" in data["versions"]
@@ -79,7 +83,9 @@ def test_the_trace_is_of_the_quantity_asked_for(fit):
 def test_the_command(tmp_path):
     folder, run = tmp_path / "my run", CliRunner().invoke
     citezoo.fit("lda", UNLINKED, 2, chains=2, warmup=0, draws=2, out=folder)
-    assert json.loads(run(main, ["report", str(folder), "--format", "json"]).stdout)["verdict"] == "undetermined"
+    assert (
+        json.loads(run(main, ["report", str(folder), "--format", "json"]).stdout)["verdict"] == "undetermined"
+    )
     assert not (folder / "report.html").exists()
 
     advice = run(main, ["report", str(folder)]).stdout

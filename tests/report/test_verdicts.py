@@ -46,7 +46,9 @@ def test_labels_that_switch_between_draws_still_mix():
 def test_modes_of_one_height_are_multimodal_and_are_not_averaged():
     start = citezoo.fit("lda", planted(purity=1), 2, chains=3, warmup=0, draws=1)
     for partner, record in enumerate(start.run.records, 1):
-        record.state["assignments"] = np.repeat(np.isin(np.arange(120) % 4, [0, partner]), 40).astype(np.uint8)
+        record.state["assignments"] = np.repeat(np.isin(np.arange(120) % 4, [0, partner]), 40).astype(
+            np.uint8
+        )
     fit = start.extend(warmup=50, draws=100)
     diagnosis = fit.diagnose()
     assert (diagnosis.verdict, diagnosis.stable_topics, diagnosis.extend) == ("multimodal", (), {})
@@ -91,7 +93,9 @@ def test_one_step_on_a_tiny_corpus_is_no_drift():
 def test_the_warm_up_ends_with_the_drift():
     sweeps = 10 * np.arange(1, 201)
     lp = -np.exp(-sweeps / 100) + np.random.default_rng(0).normal(0, 0.001, (4, 200))
-    assert [has_settled(1e5 * lp[:, : end // 10], tokens=10**5) for end in (100, 400, 800, 2_000)] == [False] * 3 + [True]
+    assert [has_settled(1e5 * lp[:, : end // 10], tokens=10**5) for end in (100, 400, 800, 2_000)] == [
+        False
+    ] * 3 + [True]
 
 
 def test_the_cap_on_the_warm_up_is_reported():
@@ -116,13 +120,20 @@ def test_the_warm_up_frees_a_trapped_chain(monkeypatch, repairs, verdict):
         ({"chains": 1, "draws": 200}, "one chain"),
         ({"draws": 1}, "too few draws"),
         ({"draws": 10}, "too few draws"),
-        ({"chains": 2, "draws": 20}, "need more draws"),
+        ({"draws": 40}, "too few draws"),
         ({"engine": "em", "chains": 2, "warmup": None}, "optimiser"),
     ],
 )
 def test_too_little_to_go_on_is_undetermined(settings, reason):
     diagnosis = citezoo.fit("lda", planted(), 4, **{"warmup": 100} | settings).diagnose()
     assert diagnosis.verdict == "undetermined" and reason in diagnosis.reason
+
+
+def test_slow_chains_on_the_same_topics_need_more_draws(fit):
+    steps = np.random.default_rng(0).normal(size=(4, 300, 4))
+    wandering = fit.posterior.draws | {"topic_shares": 0.25 + 1e-3 * steps.cumsum(axis=1)}
+    diagnosis = diagnose(replace(fit.posterior, draws=wandering))
+    assert (diagnosis.verdict, diagnosis.call) == ("undetermined", "fit = fit.extend(draws=900)")
 
 
 def test_an_unfinished_optimiser_is_drifting():
