@@ -59,7 +59,7 @@ class ShardedChain:
         self._count(shard.begin, given, self._seeds(0), self._topic_files(0))
 
     def warm_step(self, sweep: int) -> None:
-        with loosened(self.tables, self.structure, sweep):
+        with loosened(self.tables.set, self.structure, sweep):
             self.step(sweep)
 
     def step(self, sweep: int) -> None:

@@ -18,7 +18,6 @@ from citezoo.inference.footprints import MOST_TOKENS
 from citezoo.inference.gibbs.batches import gather, scatter
 from citezoo.inference.gibbs.engine import check_limits, link_tokens
 from citezoo.inference.gibbs.plan import Plan
-from citezoo.inference.gibbs.starting import first_topics, passages
 from citezoo.inference.gibbs.sweep import new_scratch, sweep
 from citezoo.inference.gibbs.tables import CountTables
 from citezoo.inference.structure import (
@@ -71,7 +70,6 @@ class Shard:
     """Its table of mixtures has only the shard's own rows. All other tables are held."""
     order: Path
     """The plan's order, which is needed only at a checkpoint."""
-    passages: NDArray
     links: tuple[NDArray, NDArray, int] | None
     summary: Summary
 
@@ -90,7 +88,7 @@ def lay_out(source: Source, trace: Callable[[Corpus], Structure], documents: ran
     links = links and (plan.positions(links[0]), *links[1:])
     np.save(order, plan.order)
     plan.forget_model()
-    return Shard(plan, order, passages(structure), links, summary)
+    return Shard(plan, order, links, summary)
 
 
 def summarise(shard: Shard) -> Summary:
@@ -100,8 +98,10 @@ def summarise(shard: Shard) -> Summary:
 def begin(shard: Shard, given: Path | None, seed: list[int], topics: Path) -> Counts:
     """Write a chain's first topics: those `given` in the model's order, or random ones."""
     plan, rng = shard.plan, np.random.default_rng(seed)
-    in_model_order = np.load(given) if given else first_topics(rng, plan.structure.topics, shard.passages)
-    first = gather(in_model_order.astype(np.uint16), np.load(shard.order))
+    if given:
+        first = gather(np.load(given).astype(np.uint16), np.load(shard.order))
+    else:
+        first = rng.integers(plan.structure.topics, size=shard.summary.tokens, dtype=np.uint16)
     np.save(topics, first)
     return _counts(_tables(shard, first, dict.fromkeys(plan.held, np.ones((1, 1)))))
 

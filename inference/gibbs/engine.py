@@ -13,8 +13,8 @@ from citezoo.inference.gibbs.chain import GibbsChain, generator
 from citezoo.inference.gibbs.leave_one_out import leave_one_out
 from citezoo.inference.gibbs.plan import Plan
 from citezoo.inference.gibbs.repair import can_repair
-from citezoo.inference.gibbs.starting import first_topics, passages
 from citezoo.inference.gibbs.tables import CELL_LIMIT, SMALLEST_WEIGHT
+from citezoo.inference.seeding import steer
 from citezoo.inference.structure import DOC_TOPICS, TOPIC_LINKS, Arrays, Structure
 from citezoo.inference.updates import Update, choose_updates
 
@@ -89,7 +89,8 @@ def link_tokens(structure: Structure) -> tuple[NDArray, NDArray, int] | None:
 
 def first_state(structure: Structure, updates: list[Update], key: NDArray[np.uint32]) -> Arrays:
     rng = generator(key, 0)
-    state: Arrays = {"assignments": first_topics(rng, structure.topics, passages(structure))}
+    topics = rng.integers(structure.topics, size=structure.tokens, dtype=np.uint16)
+    state: Arrays = {"assignments": steer(structure, topics, rng)}
     for update in updates:
         state |= update.start(rng)
     return state

@@ -40,7 +40,7 @@ def can_repair(structure: Structure) -> bool:
 
 
 def find_twins(counts: Callable[[str], csr_array]) -> tuple[int, int] | None:
-    """A topic to keep and one to free: they have the same words or the same documents, or the second is unused."""
+    """A topic to keep and one to free. They share their words or documents, or the second is unused."""
     tables = [counts(name).astype(np.float32).toarray() for name in (DOC_TOPICS, TOPIC_WORDS)]
     roots = [np.sqrt(table / np.maximum(table.sum(axis=0), 1)) for table in tables]
     overlap = np.maximum(*(root.T @ root for root in roots))
@@ -56,7 +56,7 @@ def find_twins(counts: Callable[[str], csr_array]) -> tuple[int, int] | None:
 def merge_and_split(
     structure: Structure, topics: NDArray, twins: tuple[int, int], rng: np.random.Generator
 ) -> NDArray | None:
-    """Every token's topic, in the model's order, with the twins merged and the best cut made. None if none is clean."""
+    """The topics, in the model's order, with the twins merged and the best clean cut made, if any."""
     documents, words = (_items(structure, name) for name in (DOC_TOPICS, TOPIC_WORDS))
     shape = structure.tables[DOC_TOPICS].items, structure.tables[TOPIC_WORDS].items
     keep, freed = twins

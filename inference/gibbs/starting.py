@@ -1,32 +1,13 @@
-"""Where a chain starts, and how it is kept from setting hard in its first sweeps."""
+"""Keep a chain from setting hard in its first sweeps."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
-from numpy.typing import NDArray
 
 from citezoo.inference.structure import DOC_TOPICS, TOPIC_LINKS, Arrays, Structure
 
-# With this many, hardly any topic starts empty.
-PASSAGES_PER_TOPIC = 8
 LOOSE_SWEEPS, LOOSE_PRIOR = 30, 100.0
-
-
-def passages(structure: Structure) -> NDArray[np.int64]:
-    """The lengths of the runs of tokens that start in one topic: whole documents, unless those are few."""
-    longest = max(1, structure.tokens // (PASSAGES_PER_TOPIC * structure.topics))
-    lengths = []
-    for group in structure.groups:
-        rows = group.mixture.item
-        starts = np.union1d(np.flatnonzero(rows[1:] != rows[:-1]) + 1, np.arange(0, len(rows), longest))
-        lengths.append(np.diff(starts, append=len(rows)))
-    return np.concatenate(lengths)
-
-
-def first_topics(rng: np.random.Generator, topics: int, lengths: NDArray) -> NDArray[np.uint16]:
-    """A random topic for each passage, which settles sooner than one for each token."""
-    return np.repeat(rng.integers(topics, size=len(lengths), dtype=np.uint16), lengths)
 
 
 @contextmanager
