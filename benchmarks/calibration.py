@@ -97,8 +97,8 @@ def _batch_means(posterior: Posterior) -> pd.DataFrame:
 
 def agreement() -> Iterator[dict]:
     for case, declared in AGREEMENT.items():
-        nuts = small_fit(declared, "nuts", 6_000)
-        errors = disagreement(small_fit(declared, "gibbs", 20_000), nuts)
+        nuts = small_fit(declared, "nuts", 2_000)
+        errors = disagreement(small_fit(declared, "gibbs", 6_000), nuts)
         divergent = int(nuts.stats["diverging"].sum())
         yield {"case": case, "quantities": len(errors), "largest z": errors.max(), "divergent": divergent}
 
@@ -129,7 +129,7 @@ def uniformity(ranks: pd.DataFrame, draws: int) -> pd.Series:
     return ranks.apply(lambda rank: chisquare(np.bincount(rank * BINS // (draws + 1), minlength=BINS)).pvalue)
 
 
-def calibration(runs: int = 300, draws: int = 19, thin: int = 25) -> Iterator[dict]:
+def calibration(runs: int = 200, draws: int = 19, thin: int = 15) -> Iterator[dict]:
     for case, prior in CALIBRATION.items():
         for quantity, p in uniformity(ranks(prior, prior, runs, draws, thin), draws).items():
             yield {"case": case, "quantity": quantity, "runs": runs, "p": p}

@@ -23,12 +23,12 @@ from citezoo.inference import Posterior, sample
 from citezoo.inference.gibbs.engine import Gibbs
 from citezoo.inference.tracing import read_structure
 
-TOPICS = 20
+TOPICS, CTM_SWEEPS = 20, (50, 100, 200, 400)
 # Splits with this seed serve only to choose the defaults. Every other benchmark starts from seed 0.
 VALIDATION_SEED = 100
 CANDIDATES = {
-    "doc_topics": (0.03, 0.3),
-    "topic_words": (0.03, 0.05, 0.1, 0.3),
+    "doc_topics": (0.3,),
+    "topic_words": (0.05, 0.1),
     "topic_links": (0.1,),
 }
 STARTING_POINT = {"doc_topics": 0.1, "topic_words": 0.01, "topic_links": 0.01}
@@ -100,7 +100,7 @@ def ctm() -> Iterator[dict]:
     declared = {"doc_topics": priors.LogisticNormal()}
     fit = partial(sample, "lda", train, TOPICS, priors=declared, chains=1, threads=1)
     fit(warmup=1, draws=1)  # loads the compiled code
-    for sweeps in (25, 50, 100, 200, 400):
+    for sweeps in CTM_SWEEPS:
         started = time.process_time()
         ours = fit(warmup=sweeps - sweeps // 5, draws=sweeps // 5)
         seconds = time.process_time() - started
@@ -115,7 +115,7 @@ def ctm() -> Iterator[dict]:
     for words in np.split(train.words, train.offsets[1:-1]):
         peer.add_doc([train.vocabulary[word] for word in words])
     seconds = 0.0
-    for sweeps in (25, 50, 100, 200, 400):
+    for sweeps in CTM_SWEEPS:
         started = time.process_time()
         peer.train(sweeps - peer.global_step, workers=1)
         seconds += time.process_time() - started
