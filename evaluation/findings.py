@@ -23,7 +23,7 @@ class Findings:
 
     @cached_property
     def topics(self) -> list[dict[str, Any]]:
-        """Each topic with its words, its typical and most cited documents, and the topics that it links with."""
+        """Each topic with its words, its typical and most cited documents, and its linked topics."""
         posterior = self.posterior
         lists = {"documents": topics.top_documents(posterior, DOCUMENTS)}
         if TOPIC_WORDS in posterior.tables:

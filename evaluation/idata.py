@@ -19,7 +19,7 @@ SAMPLE = ("chain", "draw")
 def to_idata(posterior: Posterior) -> xr.DataTree:
     """The groups are listed in `docs/convergence.md`. They share their memory with the posterior."""
     schema, draws = posterior.schema, posterior.draws
-    groups = {
+    groups: dict[str, dict[str, Any]] = {
         "posterior": {name: ((*SAMPLE, *dims), draws[name]) for name, dims in schema.dims.items()}
         | {name: _table(posterior, name, draws[name], SAMPLE) for name in posterior.schedule.keep},
         "sample_stats": {name: (SAMPLE, values) for name, values in posterior.stats.items()},

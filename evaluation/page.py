@@ -38,7 +38,8 @@ class Page:
 
     def _repr_html_(self) -> str:
         style = "width: 100%; height: 85vh; min-height: 600px; border: 1px solid #e4e8ec; border-radius: 6px"
-        return f'<iframe title="Report" sandbox="allow-scripts" style="{style}" srcdoc="{escape(self.html)}"></iframe>'
+        frame = f'title="Report" sandbox="allow-scripts" style="{style}"'
+        return f'<iframe {frame} srcdoc="{escape(self.html)}"></iframe>'
 
 
 def embed(draw: Callable[[Axes], object], size: Size = HALF) -> str:

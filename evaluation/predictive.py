@@ -1,4 +1,4 @@
-"""Posterior predictive checks: write the same documents anew from the fit, and compare them with the real ones."""
+"""Posterior predictive checks: write documents anew from the fit, and compare them with the real ones."""
 
 from dataclasses import dataclass
 
@@ -78,7 +78,7 @@ class Urns:
         self.edges = (
             cumulative / np.maximum(cumulative[:, -1:], 1e-30) + np.arange(len(means))[:, None]
         ).ravel()
-        # An item that no token reads has only the prior's weight, which reveals the prior's share of the whole.
+        # An item that no token reads has only the prior's weight, which reveals the prior's share.
         prior_share = np.minimum(self.items * means.min(axis=1), 0.999)
         self.strength = np.maximum(tokens / (1 - prior_share), 1)
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 import matplotlib as mpl
+from cycler import cycler
 from matplotlib.axes import Axes
 
 INK, GREY, FAINT = "#1f2933", "#6b7785", "#e4e8ec"
@@ -15,7 +16,7 @@ STYLE: Any = {
     "axes.edgecolor": "#b8c0c9",
     "axes.formatter.useoffset": False,
     "axes.labelcolor": INK,
-    "axes.prop_cycle": mpl.cycler(color=COLOURS),
+    "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlelocation": "left",

@@ -37,7 +37,7 @@ def top_cited(posterior: Posterior, n: int = 5) -> pd.DataFrame:
 
 
 def citations_by_topic(corpus: Corpus, mixtures: NDArray) -> NDArray:
-    """Stands in for a table of links: each citation counts toward the topics of the document that makes it."""
+    """Stands in for a table of links: a citation counts toward the topics of the document that makes it."""
     weights = corpus.adjacency.T @ mixtures
     return weights / np.maximum(weights.sum(axis=0), np.finfo(np.float32).tiny)
 

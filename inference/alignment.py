@@ -15,7 +15,7 @@ def cosines(left: NDArray, right: NDArray) -> NDArray:
 
 
 def match_topics(reference: NDArray, table: NDArray, classes: NDArray) -> NDArray[np.intp]:
-    """For each topic of `reference`, the topic of `table` that stands for it. Only equal `classes` may pair."""
+    """For each topic of `reference`, its partner in `table`. Only equal `classes` may pair."""
     from scipy.optimize import linear_sum_assignment  # slow to import, and not needed before the first draw
 
     similarity = (reference.T @ table) / np.outer(_norms(reference), _norms(table))

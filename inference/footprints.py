@@ -60,7 +60,7 @@ def take_footprints(structure: Structure) -> dict[str, Footprint]:
             is_chosen = np.isin(np.arange(len(usage)), rows)
             document, item = np.hstack([[x[is_chosen[part[0]]] for x in part] for part in parts])
             total = int(structure.usage(table).sum())
-            measured = measure(np.searchsorted(rows, document), item, len(rows))
+            measured = measure((np.cumsum(is_chosen) - 1)[document], item, len(rows))
             footprints[table] = Footprint(
                 rows, lengths[rows], usage[rows], total or int(lengths.sum()), *measured
             )

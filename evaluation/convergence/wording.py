@@ -37,7 +37,7 @@ ADVICE = {
         "The draws may be biased. NUTS diverges at Dirichlet concentrations below about 0.5: "
         "raise them, or use the Gibbs engine."
     ),
-    Finding.SLOW: "Nothing shows separate modes, but the chains have not yet covered the same ground. Draw more.",
+    Finding.SLOW: "No separate modes show, but the chains have not yet covered the same ground. Draw more.",
 }
 
 
@@ -67,21 +67,20 @@ def on_progress(posterior: Posterior, chains: pd.DataFrame) -> list[str]:
         result = "one estimate" if posterior.schema.method == "point" else "one variational approximation"
         outcome = "Every restart converged to a local optimum."
         if len(moving):
-            outcome = (
-                f"{_named('Restart', moving.index)} had not converged after {posterior.warmup:,} iterations."
-            )
+            late = _named("Restart", moving.index)
+            outcome = f"{late} had not converged after {posterior.warmup:,} iterations."
         return [
-            f"The {posterior.settings.engine} engine is not MCMC. Each chain is a restart that gives {result}, "
-            "so R-hat and ESS do not apply.",
+            f"The {posterior.settings.engine} engine is not MCMC. Each chain is a restart that gives "
+            f"{result}, so R-hat and ESS do not apply.",
             outcome,
         ]
     if len(moving):
         fastest = moving["drift"].abs().idxmax()
         rate = moving["drift"][fastest]
         points = [
-            f"{_named('Chain', moving.index)} {'is' if len(moving) == 1 else 'are'} still drifting. The log joint "
-            f"of chain {fastest} {'rises' if rate > 0 else 'falls'} by {abs(rate):.2g} per token every 100 sweeps; "
-            f"a settled chain stays within {FAST}."
+            f"{_named('Chain', moving.index)} {'is' if len(moving) == 1 else 'are'} still drifting. "
+            f"The log joint of chain {fastest} {'rises' if rate > 0 else 'falls'} by {abs(rate):.2g} "
+            f"per token every 100 sweeps; a settled chain stays within {FAST}."
         ]
         if posterior.schedule.warmup is None and posterior.warmup >= posterior.schedule.max_warmup:
             points.append(f"The automatic warm-up stopped at its cap of {posterior.warmup:,} sweeps.")
@@ -119,9 +118,9 @@ def on_mixing(table: pd.DataFrame) -> list[str]:
         return []
     worst = summary["r_hat"].idxmax()
     return [
-        f"Over {summary['quantities'].sum():,} quantities the median R-hat is {table['r_hat'].median():.2f} and "
-        f"the median ESS {table['ess_bulk'].median():,.0f}. R-hat is highest for the {title(worst)}, "
-        f"at {summary['r_hat'][worst]:.2f}."
+        f"Over {summary['quantities'].sum():,} quantities the median R-hat is {table['r_hat'].median():.2f} "
+        f"and the median ESS {table['ess_bulk'].median():,.0f}. "
+        f"R-hat is highest for the {title(worst)}, at {summary['r_hat'][worst]:.2f}."
     ]
 
 

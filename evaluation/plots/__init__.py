@@ -1,4 +1,4 @@
-"""Every plot of a posterior. Each function draws on the axes that it is given, or on new ones, and returns them."""
+"""Every plot of a posterior. Each draws on the axes that it is given, or on new ones, and returns them."""
 
 from citezoo.evaluation.plots.chains import ess, progress, r_hat, ranks, trace
 from citezoo.evaluation.plots.checks import spread, variety

@@ -1,5 +1,7 @@
 """Plots of how the chains moved. A chain has the same colour in all of them."""
 
+from typing import Any
+
 import arviz_plots as azp
 import numpy as np
 import xarray as xr
@@ -59,10 +61,10 @@ def trace(posterior: Posterior, variable: str = LP, element: int = 0, ax: Axes |
     canvas["plot"] = xr.Dataset({"x": np.array(ax, object)})
     by_chain = {
         "aes": {"color": ["chain"], "overlay": ["chain"]},
-        "color": [colour(chain) for chain in chains],
+        "color": [colour(chain) for chain in range(len(chains))],
     }
     collection = azp.PlotCollection(tree["posterior"].dataset, canvas, backend="matplotlib", **by_chain)
-    visuals = {
+    visuals: Any = {
         "trace": {"linewidth": 0.6, "alpha": 0.85},
         "ticklabels": False,
         "title": False,
@@ -88,7 +90,7 @@ def ranks(posterior: Posterior, variable: str = LP, element: int = 0, ax: Axes |
     ax.hlines(levels, 0, 1, color=FAINT, lw=0.8, zorder=0)
     ax.hlines(levels + heights.mean(), 0, 1, color=INK, lw=0.6, ls=(0, (3, 3)))
     ax.set(xlabel="rank among all draws", ylabel="chain", xlim=(0, 1), ylim=(0, posterior.chains - 0.05))
-    ax.yaxis.set_major_locator(FixedLocator(levels, nbins=MOST_IN_LEGEND))
+    ax.yaxis.set_major_locator(FixedLocator(levels.tolist(), nbins=MOST_IN_LEGEND))
     return ax
 
 
@@ -108,7 +110,9 @@ def ess(diagnosis: Diagnosis, ax: Axes | None = None) -> Axes:
     most = np.nanmax(diagnosis.quantities[["ess_bulk", "ess_tail"]].to_numpy(), initial=1_000)
     ax.set(xscale="log", xlabel="effective sample size", xlim=(1, 1.5 * most))
     ax.xaxis.set(major_formatter=StrMethodFormatter("{x:,.0f}"), minor_locator=NullLocator())
-    ax.legend(loc="upper left", handletextpad=0, frameon=False, fontsize=8)
+    ax.legend(
+        loc="lower right", bbox_to_anchor=(1, 0.95), ncols=2, handletextpad=0, frameon=False, fontsize=8
+    )
     return ax
 
 

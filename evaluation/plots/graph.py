@@ -20,7 +20,7 @@ OTHER = "#c5ccd4"
 
 
 def citation_graph(posterior: Posterior, documents: int = 400, ax: Axes | None = None) -> Axes:
-    """The largest connected part of the best-linked `documents`. Colour is the main topic, and area citations."""
+    """A connected core of the best-linked `documents`. Colour is the main topic, and area citations."""
     corpus = posterior.corpus
     require_links(corpus)
     graph = _core(corpus.links, whole_number("documents", documents, 2))
