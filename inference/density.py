@@ -5,7 +5,7 @@ rest of the model is left to NumPyro, and to its enumeration if discrete sites r
 """
 
 from collections.abc import Callable
-from math import prod
+from functools import reduce
 from typing import Any
 
 import jax
@@ -55,7 +55,7 @@ class Density:
         tables = self.point(trace).tables
         for group in self.groups:
             rows = [tables[name][items] for name, items in zip(group.tables, group.items, strict=True)]
-            total += group.counts @ jnp.log(prod(rows).sum(axis=1))
+            total += group.counts @ jnp.log(reduce(jnp.multiply, rows).sum(axis=1))
         return total
 
     def rest(self, position: Position, given: Position) -> tuple[jax.Array, dict[str, Site]]:
@@ -81,7 +81,8 @@ class Density:
         return total + sum(jacobians), traced.trace
 
     def point(self, trace: dict[str, Site]) -> Point:
-        tables, concentrations = {}, {}
+        tables: dict[str, Any] = {}
+        concentrations: dict[str, Any] = {}
         for name, table in self.structure.tables.items():
             site, turn = trace[table.site], jnp.asarray if table.is_mixture else jnp.transpose
             tables[name] = turn(site["value"])
@@ -103,7 +104,7 @@ def staged(function: Callable, *examples: Any) -> Callable:
     """`function`, traced once and for all. NumPyro's handlers are global, so threads may not run a model."""
     jaxpr, shapes = jax.make_jaxpr(function, return_shape=True)(*examples)
     run, tree = jaxpr_as_fun(jaxpr), jax.tree.structure(shapes)
-    return lambda *arguments: tree.unflatten(run(*jax.tree.leaves(arguments)))
+    return lambda *arguments: jax.tree.unflatten(tree, run(*jax.tree.leaves(arguments)))
 
 
 def _enumerated_log_density(model: Callable, *arguments: Any) -> Any:

@@ -61,7 +61,7 @@ class Engine(Protocol):
 
     structure: Structure
     method: Method
-    """Other than "mcmc", the warm-up optimises, the chains are restarts, and each has one draw: its result."""
+    """Unless "mcmc", the warm-up optimises, and the chains are restarts with one draw each: the result."""
     dims: Dims
     """The axes of each of a chain's `parameters`. Those whose name ends in "topic" are aligned."""
     threads: int

@@ -23,8 +23,8 @@ class Distinct(NamedTuple):
     def of(cls, group: Group, structure: Structure) -> Self:
         tables = tuple(lookup.table for lookup in group.lookups)
         sizes = [structure.tables[name].items for name in tables]
-        items = tuple(lookup.item for lookup in group.lookups)
-        counts = np.ones(len(group)) if group.weights is None else group.weights
+        items: tuple[NDArray, ...] = tuple(lookup.item for lookup in group.lookups)
+        counts: NDArray = np.ones(len(group)) if group.weights is None else group.weights
         if prod(sizes) <= np.iinfo(np.int64).max:
             keys = np.ravel_multi_index(items, sizes)
             unique, repeats = np.unique(keys, return_counts=True)
@@ -39,7 +39,7 @@ def expected_counts(groups: list[Distinct], tables: Arrays) -> tuple[Arrays, flo
     counts = {name: np.zeros(table.shape) for name, table in tables.items()}
     log_likelihood = 0.0
     for group in groups:
-        read = tuple(np.require(tables[name], np.float64, "CW") for name in group.tables)
+        read = tuple(np.require(tables[name], np.float64, ["C", "W"]) for name in group.tables)
         written = tuple(counts[name] for name in group.tables)
         log_likelihood += _share_out(read, written, group.items, group.counts)
     return counts, log_likelihood

@@ -95,7 +95,7 @@ class NUTS:
             return start(z, *tuning, trajectory_length=None, rng_key=key, **self._settings)
 
         vector = np.zeros(self.size)
-        begin = compiled_once(begin_at, vector, np.zeros(2, np.uint32), 1.0, vector)
+        begin: Any = compiled_once(begin_at, vector, np.zeros(2, np.uint32), 1.0, vector)
         return begin, compiled_once(step, begin.out_info)
 
     def _first_state(self, key: NDArray[np.uint32]) -> HMCState:

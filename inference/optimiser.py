@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from citezoo.corpus import Tokens
 from citezoo.inference.expectation import Distinct
 from citezoo.inference.point import PointChain
+from citezoo.inference.seeding import steer_counts
 from citezoo.inference.settings import real_number
 from citezoo.inference.structure import Arrays, Structure
 
@@ -25,10 +26,11 @@ class Optimiser:
     def first_counts(self, key: NDArray[np.uint32]) -> Arrays:
         """Each item's tokens, shared among the topics at random."""
         rng, structure = np.random.default_rng(key), self.structure
-        return {
+        counts = {
             name: rng.dirichlet(np.ones(structure.topics), table.items) * structure.usage(name)[:, None]
             for name, table in structure.tables.items()
         }
+        return steer_counts(structure, counts, rng)
 
     def pointwise(self, sample: Tokens) -> NoReturn:
         raise ValueError(

@@ -170,9 +170,9 @@ def _table(site: Site, is_mixture: bool) -> Table:
         concentration = concentration if is_mixture else concentration.T
     infer = site.get("infer", {})
     axes = [frame.name for frame in site["cond_indep_stack"]] if is_mixture else infer.get("event_dims")
-    axis = axes[-1] if axes else f"{site['name']}_item"
+    called = axes[-1] if axes else f"{site['name']}_item"
     items = site["value"].shape[not is_mixture]
-    return Table(site["name"], is_mixture, items, axis, concentration, infer, site["type"] == "param")
+    return Table(site["name"], is_mixture, items, called, concentration, infer, site["type"] == "param")
 
 
 def _lookup(site: Site, table: Table, item: Any) -> Lookup:

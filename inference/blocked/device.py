@@ -84,7 +84,7 @@ def tokens_per_topic(layout: Layout, counts: Tables) -> Array:
 
 @partial(jax.jit, static_argnames="layout")
 def log_likelihood(layout: Layout, counts: Tables, values: Tables) -> Array:
-    """Of the tokens and their topics, with every table that is not held integrated out. Call it in 64 bits."""
+    """Of the tokens and their topics, with all but the held tables integrated out. Call it in 64 bits."""
     total = jnp.zeros((), float)
     for name, _, is_mixture, is_held in layout.tables:
         cells, value = counts[name], values[name].astype(float)

@@ -1,6 +1,6 @@
 """The two halves of a blocked sweep: tables given counts, and topics given tables."""
 
-from math import prod
+from functools import reduce
 
 import jax
 import jax.numpy as jnp
@@ -52,10 +52,11 @@ def in_blocks(logs: Array) -> Array:
 def draw_topics(key: Array, tables: list[Array], items: Array) -> Array:
     """A topic for each token of `items`, as tables × tokens, in proportion to the product of its rows."""
     first, second = jax.random.uniform(key, (2, items.shape[1]), jnp.float32)
-    reads = [table.at[row] for table, row in zip(tables, items, strict=True)]
-    block = _invert(prod(read.get(mode="clip") for read in reads).sum(axis=2), first)
-    reads = [table.at[row, block] for table, row in zip(tables, items, strict=True)]
-    return block * BLOCK + _invert(prod(read.get(mode="clip") for read in reads), second)
+    reads = list(zip(tables, items, strict=True))
+    weights = reduce(jnp.multiply, [table.at[row].get(mode="clip") for table, row in reads])
+    block = _invert(weights.sum(axis=2), first)
+    weights = reduce(jnp.multiply, [table.at[row, block].get(mode="clip") for table, row in reads])
+    return block * BLOCK + _invert(weights, second)
 
 
 def _invert(weights: Array, uniform: Array) -> Array:

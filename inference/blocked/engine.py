@@ -17,6 +17,7 @@ from citezoo.inference.blocked import device
 from citezoo.inference.engine import ALL, LINK_TOPICS, Items, Method
 from citezoo.inference.gibbs.chain import as_32_bits, generator
 from citezoo.inference.gibbs.engine import check_limits, first_state, link_tokens
+from citezoo.inference.gibbs.starting import loosened
 from citezoo.inference.gibbs.tables import SMALLEST_WEIGHT
 from citezoo.inference.pointwise import word_given_rest
 from citezoo.inference.settings import whole_number
@@ -88,6 +89,10 @@ class BlockedChain:
         )
         for update in engine.updates:
             self._set(update.values(self.latents))
+
+    def warm_step(self, sweep: int) -> None:
+        with loosened(self._set, self.engine.structure, sweep):
+            self.step(sweep)
 
     def step(self, sweep: int) -> None:
         rng = generator(self.key, sweep + 1)

@@ -25,6 +25,9 @@ from citezoo.inference.svi.guide import NormalGuide
 LOCAL_PASSES = 10
 # The objective is noisy under a normal guide, so it is judged over more iterations.
 WINDOW, NOISY_WINDOW = 3, 25
+# Under a small concentration, E log of a cell with few tokens is so low that a young fit sets hard
+# where it began. So for this many windows the logs of the means stand in.
+SOFT_WINDOWS = 3
 DRAWS_FOR_MEAN = 64
 SMALLEST_LOG = -200.0
 
@@ -78,6 +81,14 @@ class SVIChain(Climber):
         self.factors = {name: np.array(state[f"factor/{name}"]) for name in engine.conjugate}
         self.adam = [leaf for name, leaf in sorted(state.items()) if name.startswith("adam/")]
 
+    @property
+    def is_soft(self) -> bool:
+        return self.iterations < SOFT_WINDOWS * self.window
+
+    @property
+    def converged(self) -> bool:
+        return self.iterations > (SOFT_WINDOWS + 1) * self.window and super().converged
+
     def improve(self) -> float:
         rng, batches = np.random.default_rng([*self.key, self.iterations]), self.engine.batches
         is_noisy = len(batches) > 1 or self.guide.size
@@ -104,7 +115,7 @@ class SVIChain(Climber):
         """Move the shared factors `rate` of the way to what a corpus of copies of `batch` would say."""
         drawn, rows = self.guide.draw(self.adam, noise, self.factors), batch.rows
         weights = {name: table[rows[name]] for name, table in drawn.tables.items()}
-        weights |= {name: self._weights(name, rows[name])[0] for name in self.factors}
+        weights |= {name: self._weights(name, rows[name], self.is_soft)[0] for name in self.factors}
         if DOC_TOPICS in self.factors:
             counts = self._fit_mixtures(batch, weights, drawn.concentrations[DOC_TOPICS])
         else:
@@ -126,17 +137,18 @@ class SVIChain(Climber):
         prior = np.broadcast_to(concentration, factor.shape)[documents]
         factor[documents] += 1  # otherwise a topic that a document has lost never comes back
         for _ in range(LOCAL_PASSES):
-            weights[DOC_TOPICS] = self._weights(DOC_TOPICS, documents)[0]
+            weights[DOC_TOPICS] = self._weights(DOC_TOPICS, documents, self.is_soft)[0]
             counts = expected_counts(batch.groups, weights)[0]
             factor[documents] = prior + counts[DOC_TOPICS]
         return counts
 
-    def _weights(self, name: str, items: NDArray | slice) -> tuple[NDArray, NDArray]:
+    def _weights(self, name: str, items: NDArray | slice, soft: bool = False) -> tuple[NDArray, NDArray]:
         """exp E log of some items of a table, each over its largest value, and the logs of those values."""
         factor = self.factors[name]
         rows = factor[items]
         is_mixture = self.structure.tables[name].is_mixture
-        logs = digamma(rows) - digamma(rows.sum(axis=1, keepdims=True) if is_mixture else factor.sum(axis=0))
+        log = np.log if soft else digamma
+        logs = log(rows) - log(rows.sum(axis=1, keepdims=True) if is_mixture else factor.sum(axis=0))
         shifts = logs.max(axis=1)
         return np.exp(np.maximum(logs - shifts[:, None], SMALLEST_LOG)), shifts
 

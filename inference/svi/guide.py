@@ -43,7 +43,8 @@ class NormalGuide:
             }
             self._model = staged(self._run_model, np.zeros(self.size), factors)
             self._tree = jax.tree.structure(self._adam.init(np.zeros((2, self.size))))
-        self.draw, self.climb, self.bound = map(_compiled, (self._draw, self._climb, self._bound))
+        self.draw, self.bound = _compiled(self._draw), _compiled(self._bound)
+        self.climb = _compiled(self._climb)
 
     def start(self, rng: np.random.Generator) -> list[NDArray]:
         locations = rng.normal(0, FIRST_SPREAD, self.size)
@@ -60,7 +61,7 @@ class NormalGuide:
         return total, self.density.point(trace)
 
     def _normals(self, state: list) -> jax.Array:
-        return self._adam.get_params(self._tree.unflatten(state))
+        return self._adam.get_params(jax.tree.unflatten(self._tree, state))
 
     def _terms(self, normals: jax.Array, noise: NDArray, factors: Arrays) -> tuple[jax.Array, Point]:
         """The part of the bound that neither tokens nor factors have, from one draw, and that draw."""
@@ -93,7 +94,7 @@ class NormalGuide:
             return -total - sum(jnp.sum(x * jnp.log(point.tables[n] + tiny)) for n, x in counts.items())
 
         gradient = jax.grad(loss)(self._normals(state))
-        return jax.tree.leaves(self._adam.update(gradient, self._tree.unflatten(state)))
+        return jax.tree.leaves(self._adam.update(gradient, jax.tree.unflatten(self._tree, state)))
 
     def _expected_log_density(self, name: str, concentration: Any, factor: Any) -> jax.Array:
         """E log Dirichlet(table | concentration), where the table follows Dirichlet(factor)."""
