@@ -21,6 +21,7 @@ from citezoo.inference.parts.densities import Densities
 from citezoo.inference.parts.factor import FACTOR, find_group, with_factor
 from citezoo.inference.parts.graph import Graph, colour
 from citezoo.inference.parts.reading import checked_pairs, without_parts
+from citezoo.inference.seeding import seeds
 from citezoo.inference.structure import Arrays, Structure, UnsupportedModelError
 
 # Keeps the sweep's products clear of the slow subnormal numbers.
@@ -70,7 +71,8 @@ class RelationalGibbs(Gibbs):
             labels = Clusters(self.structure, self.group.mixture.table, self.pairs[0]).split(
                 rng, self.structure.topics
             )
-            for span, documents, _ in self.turns:
+            # Seeds have chosen the start already.
+            for span, documents, _ in [] if seeds(self.structure) else self.turns:
                 state["assignments"][self.plan.order[span]] = labels[documents]
             state |= self.within.draw(rng, 0, 0) | self.between.draw(rng, 0, 0)
         return super().start(key, state)
