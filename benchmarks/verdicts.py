@@ -11,6 +11,7 @@ import citezoo
 from benchmarks.data import RESULTS, corpus
 
 VERDICTS = ["mixed", "multimodal", "drifting", "undetermined"]
+SEEDS = 20
 PRIORS = {"doc_topics": 0.1, "topic_words": 0.01}
 fit = partial(citezoo.fit, threads=1, progress=False)
 
@@ -61,14 +62,14 @@ CASES: dict[str, Callable[[int], citezoo.Fit]] = {
 
 
 @click.command()
-@click.option("--seeds", default=20, show_default=True)
-def main(seeds: int) -> None:
+@click.argument("cases", nargs=-1, type=click.Choice(list(CASES)))
+def main(cases: tuple[str, ...]) -> None:
     counts = {}
-    for name, case in CASES.items():
-        verdicts = [case(seed).diagnose().verdict for seed in range(seeds)]
+    for name in cases or CASES:
+        verdicts = [CASES[name](seed).diagnose().verdict for seed in range(SEEDS)]
         counts[name] = {verdict: verdicts.count(verdict) for verdict in VERDICTS}
         print(name, counts[name], flush=True)
-    pd.DataFrame(counts).T.rename_axis("case").to_csv(RESULTS / "verdicts.csv")
+        pd.DataFrame(counts).T.rename_axis("case").to_csv(RESULTS / "verdicts.csv")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """The command line, one module a command. Heavy imports wait until a command runs."""
 
+import atexit
+import gc
 from typing import Any
 
 import click
@@ -25,8 +27,13 @@ class Commands(click.Group):
 
 
 @click.group(
-    cls=Commands, commands=[inspect, fit, extend, report, recommend, evaluate, choose, models], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=Commands,
+    commands=[inspect, fit, extend, report, recommend, evaluate, choose, models],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="citezoo")
 def main() -> None:
     """Topic models for documents that cite or link to each other."""
+    # Searching the libraries' many objects for cycles, at import and at exit, would take seconds.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)

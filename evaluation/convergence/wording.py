@@ -87,7 +87,7 @@ def on_progress(posterior: Posterior, chains: pd.DataFrame) -> list[str]:
     elif chains["drift"].isna().all():
         points = [f"With {stats[LP].shape[1]} draws a chain, a drift cannot be told from noise."]
     else:
-        points = ["No chain's log joint drifts during the draws."]
+        points = [f"No chain drifts: no log joint clearly moves by {FAST} per token in 100 sweeps."]
     if divergent := int(np.sum(stats.get("diverging", 0))):
         points.append(f"{divergent:,} of {stats[LP].size:,} transitions diverged.")
     return points
