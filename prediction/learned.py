@@ -16,7 +16,7 @@ from citezoo.prediction.store import Weights
 from citezoo.prediction.view import View
 
 GROUPS = tuple(dict.fromkeys(feature.group for feature in FEATURES.values()))
-QUESTIONS, LEAST_QUESTIONS = 6000, 20
+QUESTIONS, LEAST_QUESTIONS = 4000, 20
 
 
 class Learned(Ranker):

@@ -80,7 +80,7 @@ def _similarity(posterior: Posterior, name: str) -> PairScorer:
 
 
 def _block(posterior: Posterior, names: dict[str, Any]) -> PairScorer:
-    """The density of the deepest shared node is the sum, over all shared nodes, of each one's rise over its parent."""
+    """The deepest shared node's density is the sum of every shared node's rise over its parent."""
     trees, densities = (
         [FittedTree(posterior, c) for c in range(posterior.chains)],
         posterior.mean(names["densities"]),

@@ -119,7 +119,7 @@ def test_a_saved_ranker_is_not_trained_again(fit, folder, monkeypatch):
     pd.testing.assert_frame_equal(Fit.load(folder).recommend(BATCH), fit.recommend(BATCH))
     for path in folder.glob("ranker-*"):
         with np.load(path, allow_pickle=False) as saved:
-            assert saved["first"].dtype == np.float32
+            assert {saved[name].dtype.kind for name in saved if not name.endswith(".json")} == {"f"}
 
 
 def test_a_damaged_ranker_or_that_of_another_fit_is_replaced(tmp_path):
