@@ -1,4 +1,4 @@
-"""Measure the zoo: `python -m benchmarks.zoo [table] [rtm] [figure2] [aan]`. The results go to benchmarks/results."""
+"""Measure the zoo: `python -m benchmarks.zoo [table] [rtm] [figure2] [aan]`."""
 
 import sys
 import time

@@ -1,4 +1,4 @@
-"""Rewrite the parts of docs/models.md that come from the models: `python -m benchmarks.zoo_page`. It needs Graphviz."""
+"""Rewrite the generated parts of docs/models.md, with Graphviz: `python -m benchmarks.zoo_page`."""
 
 import re
 from textwrap import fill

@@ -54,8 +54,8 @@ def links_of(posterior: Posterior, id: str | None) -> NDArray[np.intp]:
     """The rows of the corpus's links that this paper makes."""
     if INFLUENCE not in posterior.means:
         raise ValueError(
-            f"This {posterior.settings.engine} fit of {posterior.settings.model} does not trace words to references. "
-            "Fit 'citation-influence' or 'copycat' with the default engine."
+            f"This {posterior.settings.engine} fit of {posterior.settings.model} does not trace words "
+            "to references. Fit 'citation-influence' or 'copycat' with the default engine."
         )
     citing = posterior.corpus.links[:, 0]
     links = np.arange(len(citing)) if id is None else np.flatnonzero(citing == posterior.corpus.row(id))

@@ -41,6 +41,7 @@ class EM(Optimiser):
             }
             structure = replace(structure, tables=tables)
         super().__init__(structure, tolerance)
+        self.groups = [group.tiled(structure.topics) for group in self.groups]
         self.dims: Dims = {}
 
     def start(self, key: NDArray[np.uint32], state: Arrays | None = None) -> "EMChain":

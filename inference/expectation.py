@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from citezoo.inference.structure import Arrays, Group, Structure
 
+VALUES_PER_TILE = 2**15
+
 
 class Distinct(NamedTuple):
     """The distinct tokens of a group, such as its (document, word) pairs."""
@@ -32,6 +34,12 @@ class Distinct(NamedTuple):
             items = np.unravel_index(unique, sizes)
         counted = counts != 0
         return cls(tables, np.array([x[counted] for x in items], np.int32), counts[counted].astype(float))
+
+    def tiled(self, topics: int) -> "Distinct":
+        """In an order for the cache: a tile of mixtures stays there while their words go by in order."""
+        tiles = self.items[0] // max(1, VALUES_PER_TILE // topics)
+        order = np.argsort(tiles.astype(np.int64) << 32 | self.items[-1], kind="stable")
+        return Distinct(self.tables, self.items.take(order, axis=1), self.counts[order])
 
 
 def expected_counts(groups: list[Distinct], tables: Arrays) -> tuple[Arrays, float]:

@@ -1,4 +1,4 @@
-"""What a user should know of each model of the zoo. Its story and its diagram are read off the model itself."""
+"""What a user should know of each model of the zoo. Its story and diagram are read off the model."""
 
 from dataclasses import dataclass
 
@@ -139,8 +139,9 @@ CATALOGUE = {
         ("gibbs",),
         True,
         (
-            "The tree is fixed and balanced, with Dirichlet priors on paths and levels, where the paper's grows by a "
-            "nested Chinese restaurant process. So `doc_topics` and `path_weights` take fixed Dirichlets only.",
+            "The tree is fixed and balanced, with Dirichlet priors on paths and levels, where the "
+            "paper's grows by a nested Chinese restaurant process.",
+            "`doc_topics` and `path_weights` take fixed Dirichlet priors only.",
             "Links have no direction, and a node has one density, not one for each pair of its children.",
             CLUSTERS,
         ),

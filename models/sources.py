@@ -1,4 +1,4 @@
-"""Tokens that first pick a source, such as an author or a reference, and take their topic from its mixture."""
+"""Tokens that first pick a source, such as an author or a reference, and then a topic from its mixture."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -29,7 +29,7 @@ class Sources:
 
     @classmethod
     def references(cls, corpus: Corpus, inheritance: float, innovation: float | None = None) -> Self:
-        """Each document's references, which share the concentration `inheritance`, and with `innovation` itself."""
+        """Each document's references, which share `inheritance`, and given `innovation` its own mixture."""
         citing, cited = corpus.links.T
         concentration = inheritance / np.bincount(citing)[citing]
         links = np.arange(len(citing))

@@ -11,6 +11,8 @@ from scipy.sparse import csr_array, diags_array, eye_array
 from citezoo.inference.structure import Structure
 
 ROUNDS = 15
+# In a unit vector. It leaves a long document its hundred or so most telling words, which saves time.
+LEAST_WEIGHT = 0.04
 TINY = np.float32(1e-12)
 
 
@@ -28,6 +30,8 @@ class Clusters:
         rarity = np.log1p(documents / np.maximum(np.bincount(text.indices), 1)).astype(np.float32)
         text.data = np.log1p(text.data) * rarity[text.indices]
         self.text = _scaled(text, np.sqrt(text.power(2).sum(axis=1)))
+        self.text.data[self.text.data < LEAST_WEIGHT] = 0
+        self.text.eliminate_zeros()
 
         links = csr_array((np.ones(len(pairs), np.float32), tuple(pairs.T)), (documents, documents))
         near = links + links.T + eye_array(documents, dtype=np.float32)

@@ -26,7 +26,7 @@ ONLY_GIBBS = (ExponentialLinks, OnPath, BlockLinks)
 
 
 def part_engine(name: str, structure: Structure) -> Any:
-    """The class that stands in for the engine `name`, if there is one. Only sources may occur at several sites."""
+    """The class that stands in for the engine `name`, if any. Only sources may occur at several sites."""
     kinds = [part.kind for part in structure.parts]
     is_repeated = any(kinds.count(kind) > 1 for kind in set(kinds) - {FromSource})
     engines = {} if is_repeated else PART_ENGINES.get(frozenset(kinds), {})

@@ -90,7 +90,7 @@ class PathGibbs(Gibbs):
         return super().start(key, state)
 
     def _first_paths(self, rng: np.random.Generator) -> NDArray:
-        """Split the documents from the root down, since moving them one by one cannot regroup the branches."""
+        """Split the documents from the root down, since single moves cannot regroup the branches."""
         clusters = Clusters(self.structure, self.mixtures, self.pairs)
         nodes = np.zeros(len(self.layout.node_priors), int)
         for node, is_child in enumerate(self.tree.children):

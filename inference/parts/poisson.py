@@ -15,6 +15,7 @@ from citezoo.inference.expectation import Distinct, expected_counts
 from citezoo.inference.parts.clusters import Clusters
 from citezoo.inference.parts.reading import checked_pairs, table_name, without_parts
 from citezoo.inference.point import Point
+from citezoo.inference.seeding import seeds
 from citezoo.inference.structure import Arrays, Structure
 
 VOLUMES, ENDS = "volumes", "ends"
@@ -44,10 +45,10 @@ class PoissonEM(EM):
 
     def first_state(self, key: NDArray[np.uint32]) -> Arrays:
         state, topics = super().first_state(key), self.structure.topics
-        labels = Clusters(self.structure, self.mixtures, self.links.items[1:].T).split(
-            np.random.default_rng(key), topics
-        )
-        state[self.mixtures] = (state[self.mixtures] + (labels[:, None] == np.arange(topics))) / 2
+        if not seeds(self.structure):  # which choose the start themselves
+            clusters = Clusters(self.structure, self.mixtures, self.links.items[1:].T)
+            labels = clusters.split(np.random.default_rng(key), topics)
+            state[self.mixtures] = (state[self.mixtures] + (labels[:, None] == np.arange(topics))) / 2
         return state | {name: shape / rate for name, (shape, rate) in self.gammas.items()}
 
 

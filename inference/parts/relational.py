@@ -68,12 +68,11 @@ class RelationalGibbs(Gibbs):
     def start(self, key: NDArray[np.uint32], state: Arrays | None = None) -> GibbsChain:
         if state is None:
             state, rng = first_state(self.plan.structure, self.updates, key), np.random.default_rng(key)
-            labels = Clusters(self.structure, self.group.mixture.table, self.pairs[0]).split(
-                rng, self.structure.topics
-            )
-            # Seeds have chosen the start already.
-            for span, documents, _ in [] if seeds(self.structure) else self.turns:
-                state["assignments"][self.plan.order[span]] = labels[documents]
+            if not seeds(self.structure):  # which choose the start themselves
+                clusters = Clusters(self.structure, self.group.mixture.table, self.pairs[0])
+                labels = clusters.split(rng, self.structure.topics)
+                for span, documents, _ in self.turns:
+                    state["assignments"][self.plan.order[span]] = labels[documents]
             state |= self.within.draw(rng, 0, 0) | self.between.draw(rng, 0, 0)
         return super().start(key, state)
 
@@ -106,7 +105,7 @@ class RelationalChain(GibbsChain):
             _average(self.shares, members, engine.lengths, documents, self.topics[span])
 
     def update(self, sweep: int, rng: np.random.Generator) -> None:
-        """A pair counts toward a topic's density by the overlap of its ends in that topic, which is conjugate."""
+        """A pair counts toward a topic's density by its ends' overlap there, which is conjugate."""
         super().update(sweep, rng)
         for densities, pairs in self._tally_pairs():
             self.latents |= densities.draw(rng, *pairs)

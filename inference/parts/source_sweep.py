@@ -1,6 +1,6 @@
 """The inner loop for tokens that pick a source: the source and the topic are drawn as one block.
 
-Drawn in turn, they would hold each other fast: a token could move only to a source that already has its topic.
+Drawn in turn, they would hold each other fast: a token could move only to a source that has its topic.
 """
 
 from typing import Any, NamedTuple
@@ -59,7 +59,7 @@ class Sums(NamedTuple):
 
 
 def new_scratch(task: Task, sums: Sums, width: int) -> NDArray[np.float32]:
-    """The inverse of each topic's total, room for a word's likelihoods, and room for each source's running sums."""
+    """Rows for the inverse of each topic's total, a word's likelihoods, and each source's running sums."""
     scratch = aligned_zeros(2 + np.diff(task.starts).max(), width, np.float32)
     scratch[0, : len(sums.of_topics)] = 1 / sums.of_topics
     return scratch
@@ -129,7 +129,7 @@ def sweep(cells: Cells, task: Task, sums: Sums, choices: tuple, seed: int, scrat
 def leave_out(
     cells: Cells, task: Task, sums: Sums, choices: tuple, tokens: NDArray, scratch: NDArray, logs: NDArray
 ) -> None:
-    """Set `logs` to the log probability of each of these tokens' words, given the choices of all other tokens."""
+    """Set `logs` to the log probability of each of these tokens' words, given all other tokens."""
     slots, topics = choices
     for number, token in enumerate(tokens):
         choice = task.emitted[token], task.starts[task.document[token]] + slots[token], int64(topics[token])

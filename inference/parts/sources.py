@@ -33,7 +33,7 @@ MAX_SOURCES = 2**16
 
 
 class Job(NamedTuple):
-    """A group of tokens. In a plain group, each row of its mixture is a document whose one source is that row."""
+    """A group of tokens. In a plain one, each row of the mixture is a document and its only source."""
 
     task: Task
     span: slice

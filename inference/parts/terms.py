@@ -1,6 +1,7 @@
 """A site of a trace, with the sites that it reads in place of their values."""
 
 from dataclasses import dataclass, field
+from types import NoneType
 from typing import Any
 
 import jax
@@ -15,7 +16,7 @@ from citezoo.inference.structure import UnsupportedModelError
 class Term:
     site: str
     shape: tuple[int, ...] = ()
-    kind: type = type(None)
+    kind: type = NoneType
     """The class of its distribution, if it has one."""
     fields: dict[str, Any] = field(default_factory=dict)
     """The distribution's attributes. One that comes from a latent site is that site's `Term`."""

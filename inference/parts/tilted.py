@@ -13,7 +13,7 @@ compiled = njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_
 
 
 class Tilt(NamedTuple):
-    """Pair p has the log odds `rest[p]` + `weight` × `dots[p]`, and a sign of 1 if it is linked or else -1."""
+    """Pair p has the log odds `rest[p]` + `weight` × `dots[p]`, and the sign 1 if linked or else -1."""
 
     signs: NDArray
     rest: NDArray
@@ -24,7 +24,7 @@ class Tilt(NamedTuple):
 def move_rows(
     rng: np.random.Generator, logs: NDArray, concentration: NDArray, share: float, graph: Graph, tilt: Tilt
 ) -> None:
-    """Redraw how about `share` of each row's entries divide their mass. `logs` and `tilt.dots` change in place."""
+    """Redraw how about `share` of each row's entries divide their mass, in `logs` and `tilt.dots`."""
     fresh, chosen = log_dirichlet(rng, concentration, axis=1), rng.random(logs.shape) < share
     chosen[~chosen.any(axis=1)] = True
     proposals = np.where(chosen, fresh + _log_mass(logs, chosen) - _log_mass(fresh, chosen), logs)

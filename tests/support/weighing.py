@@ -1,4 +1,4 @@
-"""The posterior of a tiny model with fixed priors: every discrete state, weighed against draws from the prior."""
+"""The posterior of a tiny model with fixed priors: each state, weighed against draws from the prior."""
 
 import jax
 import jax.numpy as jnp

@@ -1,4 +1,4 @@
-"""What every model of the zoo must do: find planted structure, rank links, take priors, save, load and resume."""
+"""What every model must do: find planted structure, rank links, take priors, save, load and resume."""
 
 from functools import cache, partial
 

@@ -30,7 +30,7 @@ def text(rng, **themes):
 
 @cache
 def shaped(model):
-    """The new paper has 60% of its words from one reference, 20% from another, none from a third, and 20% of its own."""
+    """The new paper has 60%, 20% and none of its words from its three references, and 20% of its own."""
     rng = np.random.default_rng(0)
     tokens = [
         text(rng, a=900),
