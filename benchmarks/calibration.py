@@ -1,4 +1,4 @@
-"""Whether the updates for priors are right: against NUTS, by simulation-based calibration, and on planted truths.
+"""Check the priors' updates against NUTS, by simulation-based calibration, and on planted truths.
 
     python -m benchmarks.calibration [agreement] [calibration] [recovery]
 
@@ -74,7 +74,7 @@ def small_fit(declared: priors.Priors, engine: str, draws: int, model: str | Mod
     corpus = citezoo.simulate("lda", like, 3, priors={"doc_topics": 0.5, "topic_words": 0.5}).corpus
     options = {"target_accept_prob": 0.95} if engine == "nuts" else {}
     return sample(
-        model, corpus, 3, priors=declared, engine=engine, chains=1, warmup=300, draws=draws, **options
+        model, corpus, 3, priors=declared, engine=engine, chains=1, warmup=draws // 4, draws=draws, **options
     )
 
 

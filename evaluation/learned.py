@@ -33,7 +33,10 @@ def learned(posterior: Posterior, name: str) -> float | pd.Series | pd.DataFrame
     if not dims:
         return float(mean)
     sizes = zip(dims, mean.shape, strict=True)
-    axes = [pd.Index(schema.coordinates.get(dim) or posterior.axis_names(dim, size), name=dim) for dim, size in sizes]
+    axes = [
+        pd.Index(schema.coordinates.get(dim) or posterior.axis_names(dim, size), name=dim)
+        for dim, size in sizes
+    ]
     return pd.Series(mean, axes[0], name=name) if len(dims) == 1 else pd.DataFrame(mean, *axes)
 
 

@@ -89,11 +89,11 @@ class PriorComparison:
     evaluation: Evaluation
     """Every measure, with intervals, paired tests and a report."""
     verdicts: pd.Series
-    """The convergence verdict under each prior, or each that occurred if there are several splits."""
+    """The convergence verdict under each prior, or all those of several splits."""
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """A prior a row: held-out fit, its paired gain over the first prior, coherence, recall and verdict."""
+        """A prior a row: held-out fit, its paired gain over the first, coherence, recall and verdict."""
         evaluation = self.evaluation
         table = evaluation.summary(*self._measures).droplevel(["topics", "radius"])
         if "log_likelihood" in table:
@@ -103,7 +103,7 @@ class PriorComparison:
         return table.assign(verdict=self.verdicts, cpu_seconds=seconds).rename_axis("prior")
 
     def plot(self, axes: Sequence[Axes] | None = None) -> Sequence[Axes]:
-        """A panel for each measure, with each prior's paired difference from the first and its 95% interval."""
+        """A panel a measure, with each prior's paired difference from the first and its 95% interval."""
         import matplotlib.pyplot as plt
 
         from citezoo.evaluation.comparison.plots import title

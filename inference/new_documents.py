@@ -72,7 +72,7 @@ def _sample_mixture(
     inverse: NDArray,
     residuals: NDArray,
 ) -> NDArray:
-    """Gibbs sampling of one document's topics and log weights. A short text is cheap, and gets more sweeps."""
+    """Gibbs sampling of one document's topics and log weights. A short text gets more sweeps."""
     kept = KEPT_SWEEPS * max(1, int(200 / (repeats.sum() + 20)))
     total = np.zeros(len(mean))
     for sweep in range(SETTLING_SWEEPS + kept):

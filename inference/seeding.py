@@ -1,4 +1,4 @@
-"""Start seeded topics where their seeds are. From a random start, a theme settles under any number it likes."""
+"""Start seeded topics at their seeds. From a random start, a theme can settle under any number."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -21,17 +21,21 @@ Trace = dict[str, Site]
 
 
 def as_corpus(trace: Trace, model: Callable[[Corpus], None], like: Corpus) -> Corpus:
-    """`trace` is of `model(like)`, with each observed site redrawn and its old value in `infer["observed"]`."""
+    """`trace` is of `model(like)`. Each observed site is redrawn, with its old value in its `infer`."""
     places = _places(model, like)
     return replace(like, **_texts(trace, places, like), **_links(trace, places, like), notes={})
 
 
 def _places(model: Callable[[Corpus], None], like: Corpus) -> Arrays:
-    """For each site of words, where its tokens stand in `like.words`. The model is shown a new word at each place."""
+    """Where each word site's tokens stand in `like.words`, found by putting a new word at each place."""
     known, places = len(like.vocabulary), {}
     # There are more of them than documents, so that no table of links is taken for one of words.
     marks = tuple(f"\0{place}" for place in range(len(like.words) + len(like)))
-    marked = replace(like, vocabulary=like.vocabulary + marks, words=known + np.arange(len(like.words)))
+    marked = replace(
+        like,
+        vocabulary=like.vocabulary + marks,
+        words=np.arange(known, known + len(like.words), dtype=np.int32),
+    )
 
     def look(unknown: jax.Array) -> None:
         with jax.ensure_compile_time_eval():
@@ -60,8 +64,8 @@ def _document_sites(trace: Trace, places: Arrays, like: Corpus) -> list[tuple[Si
     return found
 
 
-def _texts(trace: Trace, places: Arrays, like: Corpus) -> Arrays:
-    """Each word goes to its place. A document that is only in a pool gets the pool's words that land in it."""
+def _texts(trace: Trace, places: Arrays, like: Corpus) -> dict[str, Any]:
+    """Each word goes to its place. A document that is only in a pool gets the words that land in it."""
     landings = {
         id(distribution(x).row): x for x, citing in _document_sites(trace, places, like) if citing is None
     }

@@ -1,4 +1,4 @@
-"""Draw a corpus from a model's prior, to see what the prior believes or to test an engine on a known truth."""
+"""Draw a corpus from a model's prior, to see what it believes or to test an engine on a known truth."""
 
 import inspect
 from collections.abc import Callable
@@ -91,7 +91,7 @@ def blank_corpus(documents: int = 200, length: int = 100, words: int = 500, refe
         venues=["ABC"[row % 3] for row in range(documents)],
     )
     vocabulary = tuple(f"w{number}" for number in range(words))
-    return replace(corpus, vocabulary=vocabulary, words=np.arange(documents * length) % words)
+    return replace(corpus, vocabulary=vocabulary, words=np.arange(documents * length, dtype=np.int32) % words)
 
 
 class _forward(Messenger):

@@ -23,7 +23,7 @@ class Tables:
     ) -> None:
         self.corpus, self.priors = corpus, checked_priors(priors)
         self.axes: dict[str | None, int | Sequence[str]] = {None: 1, "topic": topics}
-        self.axes |= {"document": corpus.ids, "cited": corpus.ids, "word": corpus.vocabulary, **axes}
+        self.axes.update({"document": corpus.ids, "cited": corpus.ids, "word": corpus.vocabulary}, **axes)
         self.drawn: list[str] = []
 
     def __enter__(self) -> Self:

@@ -1,4 +1,4 @@
-"""The model's own density over the sites that no specialised update samples, with counts in place of tokens."""
+"""The model's own density over the sites that no other update samples, with counts in place of tokens."""
 
 from collections.abc import Collection
 from math import prod
@@ -88,7 +88,7 @@ class CountsDensity:
         return sum(trace[name]["fn"].log_prob(trace[name]["value"]).sum() for name in self.shapes)
 
     def _run(self, position: jax.Array) -> tuple[dict[str, Site], Any]:
-        """The model's trace, and the log Jacobian of the constraints. Other sites get blanks, which nothing reads."""
+        """The model's trace, and the constraints' log Jacobian. Other sites get blanks, which none reads."""
         parts, jacobians = self.split(position), []
 
         def value(site: Site) -> Any:

@@ -84,7 +84,7 @@ def _transition(
     rng: np.random.Generator, density: Density, start: NDArray, mass: NDArray, step_size: float
 ) -> tuple[NDArray, NDArray, float]:
     """The next position, the gradient there, and the probability that the proposal had of being accepted."""
-    # Now and then a much shorter step gets the chain out of a corner that is stiffer than those it adapted to.
+    # Now and then a much shorter step gets the chain out of a corner stiffer than those it adapted to.
     step_size *= rng.uniform(0.5, 1) if rng.random() < 0.9 else 10 ** rng.uniform(-2, 0)
     momentum = rng.standard_normal(len(start)) * np.sqrt(mass)
     height, first_gradient = density(start)

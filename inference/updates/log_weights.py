@@ -93,7 +93,7 @@ class LogWeightUpdate(FamilyUpdate):
 
 
 def precision(covariance: NDArray, basis: NDArray) -> NDArray:
-    """The inverse within the span of `basis`. For a mixture it ignores a common shift, as the softmax does."""
+    """The inverse within the span of `basis`. For a mixture it ignores a common shift."""
     return basis.T @ np.linalg.solve(basis @ covariance @ basis.T, basis)
 
 

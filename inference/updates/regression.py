@@ -61,7 +61,7 @@ class RegressionUpdate(FamilyUpdate):
 
 
 def _directions(design: Design) -> NDArray:
-    """Each effect alone, and the intercept against all categories of one covariate, where the data are flat."""
+    """Each effect alone, and the intercept against all categories of a covariate: a ridge of the data."""
     axes = np.eye(len(design.names))
     ridges = [axes[0] - axes[list(levels.values())].sum(axis=0) for levels in design.levels.values()]
     return np.vstack([axes, *ridges])

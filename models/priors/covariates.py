@@ -32,7 +32,8 @@ def checked_covariates(covariates: Any, metadata: Any) -> dict[str, Any]:
     for name in names:
         if name not in BUILT_IN and name not in own:
             raise ValueError(
-                f"There is no covariate {name!r}. Choose from {', '.join(BUILT_IN)}, or give your own as `metadata`."
+                f"There is no covariate {name!r}. Choose from {', '.join(BUILT_IN)}, "
+                "or give your own as `metadata`."
             )
     return {"covariates": names, "metadata": own}
 
@@ -60,7 +61,8 @@ class Design:
             self._add(name, [value for value in self._in_corpus(name) if value is not None])
         if len(self.names) > MAX_COLUMNS:
             raise ValueError(
-                f"The covariates make {len(self.names):,} columns, and the limit is {MAX_COLUMNS:,}. Merge rare categories."
+                f"The covariates make {len(self.names):,} columns, and the limit is {MAX_COLUMNS:,}. "
+                "Merge rare categories."
             )
 
     def _add(self, name: str, known: list[Value]) -> None:

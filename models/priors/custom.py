@@ -29,8 +29,8 @@ class Custom(Prior):
     def of(cls, distribution: dist.Distribution) -> Self:
         if not isinstance(distribution.support, type(constraints.simplex)):
             raise ValueError(
-                f"A {type(distribution).__name__} has support {distribution.support}, and a row of a table lies "
-                "on the simplex. For a hyperprior on the concentration, use SampledDirichlet."
+                f"A {type(distribution).__name__} has support {distribution.support}, and a table's "
+                "rows lie on the simplex. For a hyperprior on the concentration, use SampledDirichlet."
             )
         return cls(_describe(distribution), distribution)
 
@@ -87,7 +87,7 @@ def _find(name: str) -> Any:
     return found[name]
 
 
-def _descendants(kind: type) -> Iterator[type]:
+def _descendants(kind: Any) -> Iterator[type]:
     for subclass in kind.__subclasses__():
         yield subclass
         yield from _descendants(subclass)

@@ -59,7 +59,7 @@ def base_measure(base: str, table: Layout) -> NDArray:
         return np.ones(table.shape[1])
     if table.is_mixture or (frequencies := table.frequencies()) is None:
         raise ValueError(
-            f"The frequency base needs a table over words or cited documents, and this one is over {table.columns}s."
+            f"The frequency base needs a table over words or cited documents, not over {table.columns}s."
         )
     # Adding one leaves room for what was never seen.
     return (frequencies + 1) / (frequencies + 1).mean()

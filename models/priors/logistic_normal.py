@@ -16,7 +16,7 @@ from citezoo.models.priors.covariates import Design, Metadata, checked_covariate
 
 @dataclass(frozen=True)
 class LogisticNormal(Prior):
-    """Each item has a log weight for each topic, ~ Normal(x · effects, covariance), and rows are their softmax.
+    """An item's log weights over the topics ~ Normal(x · effects, covariance). Rows are their softmax.
 
     x holds an intercept and any covariates, which make this the prevalence model of the structural
     topic model. The covariance ~ InverseWishart, and each row of effects ~ Normal(0, covariance).

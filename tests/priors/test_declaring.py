@@ -92,7 +92,7 @@ IN_PYTHON = {
 def test_the_command_line_reads_the_same_priors_from_toml(corpus, tmp_path):
     (tmp_path / "priors.toml").write_text(TOML, encoding="utf-8-sig")
     corpus.save(tmp_path / "texts.corpus")
-    options = "--model link-plsa-lda --topics 3 --chains 1 --warmup 2 --draws 2 --no-report".split()
+    options = ["--model=link-plsa-lda", "--topics=3", "--chains=1", "--warmup=2", "--draws=2", "--no-report"]
     paths = [tmp_path / "texts.corpus", "--out", tmp_path / "run", "--priors", tmp_path / "priors.toml"]
     result = CliRunner().invoke(main, ["fit", *map(str, paths), *options])
     assert result.exit_code == 0, result.output

@@ -1,12 +1,14 @@
 """What each prior does for a fit, and that it lasts through saving and new documents."""
 
+import pickle
+
 import numpy as np
 import pytest
-from benchmarks.calibration import planted as planted_and_learned
 from scipy.special import softmax
 from support.corpora import planted
 
 import citezoo
+from benchmarks.calibration import planted as planted_and_learned
 from citezoo import Document, models, priors
 from citezoo.models import Tables, choose, emit, token_plate
 
@@ -53,6 +55,8 @@ def test_a_saved_fit_extends_as_if_it_had_never_stopped(corpus, prior, tmp_path)
     assert extended.priors == whole.priors
     assert np.array_equal(extended.posterior.stats["lp"], whole.posterior.stats["lp"])
     assert extended.infer("t0_1 t1_2").equals(whole.infer("t0_1 t1_2"))
+    sent = pickle.loads(pickle.dumps(whole.posterior))
+    assert np.array_equal(sent.infer([corpus.query(0)]), whole.posterior.infer([corpus.query(0)]))
 
 
 @pytest.mark.parametrize("model", ["link-plsa-lda", "author-topic", "citation-influence", "rtm"])
@@ -126,5 +130,5 @@ def test_a_large_covariance_is_kept_only_as_its_mean(corpus, tmp_path):
     assert "doc_topics_covariance" not in fit.posterior.draws
     assert np.diag(fit.learned("doc_topics_correlation")) == pytest.approx(np.ones(60))
     assert fit.infer("t0_1").sum(axis=1).item() == pytest.approx(1)
-    with pytest.raises(ValueError, match="It has .*doc_topics_correlation"):
+    with pytest.raises(ValueError, match=r"It has .*doc_topics_correlation"):
         fit.learned("correlation")

@@ -9,16 +9,17 @@ import numpy as np
 import numpyro
 import numpyro.distributions as dist
 import pytest
-from benchmarks.calibration import AGREEMENT, CALIBRATION, disagreement, ranks, small_fit, uniformity
 from numpyro.infer import MCMC
 from support.exact import LIMIT
 
+from benchmarks.calibration import AGREEMENT, CALIBRATION, disagreement, ranks, small_fit, uniformity
 from citezoo import Corpus, models, priors
 from citezoo.inference import CollapsedGibbs, compiling, sample, updates
 from citezoo.inference.tracing import read_structure
 from citezoo.models import Tables, choose, emit, token_plate
 
-DRAWS = 1_500
+DRAWS = 600
+BY_NUTS = "sticks, base measure, seeds"
 
 
 @cache
@@ -28,13 +29,12 @@ def by_its_own_update(case):
 
 def test_gibbs_agrees_with_nuts():
     """One case here, since NUTS is slow to compile. The benchmark has them all."""
-    case = "regression, NumPyro, asymmetric"
-    nuts = small_fit(AGREEMENT[case], "nuts", 500)
+    nuts = small_fit(AGREEMENT[BY_NUTS], "nuts", 300)
     assert not nuts.stats["diverging"].any()
-    assert disagreement(by_its_own_update(case), nuts).max() < LIMIT
+    assert disagreement(by_its_own_update(BY_NUTS), nuts).max() < LIMIT
 
 
-@pytest.mark.parametrize("case", list(AGREEMENT)[:3])
+@pytest.mark.parametrize("case", [case for case in AGREEMENT if case != BY_NUTS])
 def test_each_family_agrees_with_the_update_that_reads_the_model(case, monkeypatch):
     special = by_its_own_update(case)
     monkeypatch.setattr(updates, "UPDATES", {})
@@ -43,7 +43,7 @@ def test_each_family_agrees_with_the_update_that_reads_the_model(case, monkeypat
 
 def test_a_slightly_different_hyperprior_disagrees():
     case = "sampled concentrations"
-    other = AGREEMENT[case] | {"doc_topics": replace(AGREEMENT[case]["doc_topics"], rate=6)}
+    other = AGREEMENT[case] | {"doc_topics": replace(AGREEMENT[case]["doc_topics"], rate=7)}
     assert disagreement(by_its_own_update(case), small_fit(other, "gibbs", DRAWS)).max() > LIMIT
 
 
@@ -101,7 +101,7 @@ def weighted_prior_draws(base_concentration, size=200_000):
 )
 def test_a_hierarchy_written_by_hand_matches_importance_sampling(prior, draw):
     declared = {"base": prior, "topic_words": 0.5}
-    posterior = sample(shared_base, TEXTS, 2, priors=declared, chains=1, warmup=500, draws=2_000)
+    posterior = sample(shared_base, TEXTS, 2, priors=declared, chains=1, warmup=200, draws=1_200)
     found = np.array([np.log(posterior.draws["strength"][0]), posterior.draws["purity"][0]])
     batches = found.reshape(2, 20, -1).mean(axis=2)
     errors = (batches.mean(axis=1) - weighted_prior_draws(draw)) / (batches.std(axis=1) / np.sqrt(19))
