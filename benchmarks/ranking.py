@@ -23,13 +23,13 @@ from citezoo.evaluation.measures import estimate, rank_cases
 from citezoo.prediction import Library, Ranker, make_ranker
 
 BASELINES = ["most-cited", "tfidf", "bm25", "citer-tfidf", "context-bm25", "co-citation", "pagerank"]
-TOPIC_RANKERS = ["model", "lda-bayes", "logit-expanded", "wsic"]
+TOPIC_RANKERS = ["model", "lda-bayes"]
 SMALL_FIT = {"priors": aan_fits.PRIORS, "chains": 2, "warmup": 200, "draws": 100, "threads": 1}
-QUERIES, PASSAGE = 2000, 15
+QUERIES, SPOTS, PASSAGE = 1000, 600, 15
 
 
-def some(cases: Sequence[Case]) -> list[Case]:
-    return [cases[at] for at in np.random.default_rng(0).permutation(len(cases))[:QUERIES]]
+def some(cases: Sequence[Case], count: int = QUERIES) -> list[Case]:
+    return [cases[at] for at in np.random.default_rng(0).permutation(len(cases))[:count]]
 
 
 def judge(ranker: Ranker, cases: Sequence[Case], candidates: NDArray | None = None) -> dict[str, float]:
@@ -78,7 +78,7 @@ def year() -> Iterator[dict]:
 def spots() -> Iterator[dict]:
     split = aan_fits.next_year()
     library = Library(aan_fits.fit(split).posterior)
-    drafts = some([spot for case in split.cases for spot in spots_of(case)])
+    drafts = some([spot for case in split.cases for spot in spots_of(case)], SPOTS)
     rankers = {name: make_ranker(name, library) for name in ("default", "context-bm25", "bm25", "model")}
     rankers["default without topics"] = make_ranker("default", library, without=["topics"])
     for name, ranker in rankers.items():

@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from citezoo.prediction.features import FEATURES, Feature
-from citezoo.prediction.library import once
 from citezoo.prediction.store import Weights
 from citezoo.prediction.vectors import ratio
 from citezoo.prediction.view import View
@@ -78,7 +76,6 @@ def choose_columns(holds: frozenset[str], without: Sequence[str], for_spots: boo
     return [each for each in columns if each.feature.needs <= holds and each.feature.group not in without]
 
 
-@once
 def window(view: View, spot: int, radius: int) -> View:
     """The query, with only the words and the citations that stand near a spot."""
     cited, positions = view.query.mentions.T
@@ -89,8 +86,9 @@ def window(view: View, spot: int, radius: int) -> View:
 def measure(columns: Sequence[Column], view: View, spot: int | None) -> NDArray[np.float32]:
     """Features × documents, with 0 for those that are no candidates."""
     values = np.empty((len(columns), len(view.library)), np.float32)
+    views = {radius: window(view, spot, radius) for radius in AT_SPOT if spot is not None}
     for row, column in zip(values, columns, strict=True):
-        row[:] = column.feature.compute(window(view, spot, column.radius) if column.radius else view)
+        row[:] = column.feature.compute(views[column.radius] if column.radius else view)
     values *= view.candidates
     return values
 
@@ -106,7 +104,7 @@ def encode(values: NDArray, highest: NDArray, typical: NDArray) -> NDArray[np.fl
     return np.concatenate([np.log(values + typical), np.sqrt(ratio(values, highest))], axis=-1)
 
 
-def standardise(scaling: Weights, encoded: Any) -> NDArray[np.float32]:
+def standardise(scaling: Weights, encoded: NDArray) -> NDArray[np.float32]:
     encoded -= scaling["centre"]
     encoded *= scaling["gain"]
     return encoded

@@ -12,12 +12,16 @@ from citezoo.prediction.library import Library
 from citezoo.prediction.view import Scope, Text, View
 
 # How often a training question is of each kind.
-NO_REFERENCES_LEFT, DRAFT_WITH_REFERENCES, LEFT_BLANK, ABSTRACT_ONLY = 0.1, 0.15, 0.1, 0.12
+NO_REFERENCES_LEFT = 0.1  # of known documents. The others each lose one link, and then a share of the rest.
 HIDDEN_SHARE = 0.15
-RECENT_QUANTILE, AS_OF_ITS_YEAR = 0.5, 0.7
-ABSTRACT_LENGTHS = 10, 150
-SPOTS_PER_DOCUMENT, KNOWN_AT_SPOT, PASSAGE_ONLY = 4, 0.2, 0.35
+WITH_REFERENCES, REFERENCES_ONLY = 0.15, 0.15  # of drafts, and of those
+LEFT_BLANK, OPENING_ONLY = 0.1, 0.12  # of drafts
+AS_OF_ITS_YEAR = 0.7  # of drafts from the later half of the corpus
+KNOWN_AT_SPOT, PASSAGE_ONLY, CITING_AT_SPOT = 0.2, 0.35, 0.3
+
+OPENING_LENGTHS = 5, 10, 25, 50, 100, 150
 PASSAGE_RADII = 4, 40
+SPOTS_PER_DOCUMENT = 4
 
 
 @dataclass(frozen=True)
@@ -63,9 +67,11 @@ def _as_known(query: Query, text: Text, rng: np.random.Generator) -> View:
 def _as_draft(query: Query, text: Text, rng: np.random.Generator) -> View:
     scope = _draft_scope(query, text.library, rng)
     kept = query.cites[scope.live[query.cites] > 0]
-    known = rng.integers(max(len(kept), 1)) if rng.random() < DRAFT_WITH_REFERENCES else 0
+    known = rng.integers(max(len(kept), 1)) if rng.random() < WITH_REFERENCES else 0
     draft = _anonymous(citing_only(query, np.sort(rng.permutation(kept)[:known])), rng)
-    if rng.random() < ABSTRACT_ONLY and len(query.words) > (length := rng.integers(*ABSTRACT_LENGTHS)):
+    if known and rng.random() < REFERENCES_ONLY:
+        text = Text(text.library, query.words[:0])
+    elif rng.random() < OPENING_ONLY and len(query.words) > (length := rng.choice(OPENING_LENGTHS)):
         text = Text(text.library, query.words[:length])
     return View(draft, text, scope)
 
@@ -86,7 +92,7 @@ def _spots_of(query: Query, library: Library, rng: np.random.Generator) -> Itera
             passage = whole.around(spot, radius)
             bare = _anonymous(whole.query, rng, left_blank=0.5)
             yield Episode(View(bare, passage.text, scope), answers, min(spot, radius))
-        elif is_known or rng.random() < DRAFT_WITH_REFERENCES * 2:
+        elif is_known or rng.random() < CITING_AT_SPOT:
             answers = rng.permutation(answers)[: rng.integers(len(answers)) + 1]
             others = citing_only(query, np.setdiff1d(query.cites, answers))
             yield Episode(View(others, whole.text, scope), answers, spot)
@@ -96,7 +102,7 @@ def _spots_of(query: Query, library: Library, rng: np.random.Generator) -> Itera
 
 def _draft_scope(query: Query, library: Library, rng: np.random.Generator) -> Scope:
     """A recent document mostly sees the corpus as it was before its year, as a real draft does."""
-    is_recent = query.year is not None and np.mean(library.years <= query.year) > RECENT_QUANTILE
+    is_recent = query.year is not None and np.mean(library.years <= query.year) > 0.5
     return Scope(library, query.row, query.year if is_recent and rng.random() < AS_OF_ITS_YEAR else None)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
+from tqdm.auto import tqdm
 
 from citezoo.prediction import network
 from citezoo.prediction.columns import choose_columns, encode, measure, standardise, starting_scores
@@ -78,12 +79,15 @@ class Learned(Ranker):
     def _logits(self, values: NDArray, highest: NDArray, for_spots: bool) -> NDArray:
         weights = self.weights(for_spots)
         inputs = standardise(weights, encode(values.T, highest, weights["typical"]))
-        return starting_scores(self._columns[for_spots], values, highest) + network.layers(weights, inputs)[-1]
+        return (
+            starting_scores(self._columns[for_spots], values, highest) + network.layers(weights, inputs)[-1]
+        )
 
     def _train(self, for_spots: bool) -> Weights:
         rng, columns = np.random.default_rng(self.seed), self._columns[for_spots]
         episodes = (spot_episodes if for_spots else document_episodes)(self.library, self.questions, rng)
-        return learn([sample_list(columns, episode, rng) for episode in episodes], len(columns), rng)
+        shown = tqdm(episodes, "Training the ranker", unit=" questions", disable=None, leave=False, delay=2)
+        return learn([sample_list(columns, episode, rng) for episode in shown], len(columns), rng)
 
 
 def learn(samples: list[Sample], features: int, rng: np.random.Generator) -> Weights:

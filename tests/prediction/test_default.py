@@ -8,7 +8,7 @@ import pytest
 import citezoo
 from citezoo import Corpus
 from citezoo.corpus.splits import hide_links, hold_out
-from citezoo.prediction import RANKERS, Library, make_ranker
+from citezoo.prediction import RANKERS, Library, make_ranker, network
 from citezoo.prediction.samples import priority_sample
 
 BASELINES = [name for name, entry in RANKERS.items() if not entry.needs_topics and name != "default"]
@@ -96,3 +96,31 @@ def test_sampled_mistakes_stand_for_all_of_them():
         places, chances = priority_sample(sizes, 30, rng)
         totals[places] += 1 / chances
     assert (totals / 3000).reshape(6, 50).mean(axis=1) == pytest.approx(1, abs=0.05)
+
+
+def test_every_ranker_does_without_metadata_and_contexts(corpus):
+    bare = Corpus.from_tokens(
+        [corpus.query(row).words.astype(str).tolist() for row in range(20)], [(4, 0), (5, 1)]
+    )
+    library = Library(citezoo.inference.sample("link-lda", bare, 2, chains=1, warmup=2, draws=2))
+    for name in RANKERS:
+        assert np.isfinite(
+            make_ranker(name, library).score([bare.encode("1 2 [@?]"), bare.encode("")])
+        ).all(), name
+
+
+def test_the_gradient_is_that_of_the_loss():
+    rng = np.random.default_rng(0)
+    weights = {name: rng.normal(0, 0.3, x.shape) for name, x in network.untrained(3, rng).items()}
+    answers = np.array([[0.5, 0.5, 0, 0, 0], [1, 0, 0, 0, 0]])
+    stands_for = np.array([[0, 0, 1, 7, 0], [0, 1, 2, 3, 40]])
+    lists = network.Lists(rng.normal(size=(2, 5, 3)), rng.normal(size=(2, 5)), answers, stands_for)
+
+    def loss(weights):
+        odds = np.exp(lists.start + network.layers(weights, lists.inputs)[-1])
+        return (answers * np.log1p((stands_for * odds).sum(axis=1, keepdims=True) / odds)).sum() / 2
+
+    for name, slope in network.gradient(weights, lists).items():
+        step = rng.normal(0, 1e-7, slope.shape)
+        rise = loss(weights | {name: weights[name] + step}) - loss(weights)
+        assert rise == pytest.approx((slope * step).sum(), rel=1e-3, abs=1e-14), name
