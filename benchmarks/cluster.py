@@ -40,7 +40,9 @@ def aan(sweeps: int = 20) -> None:
     corpus = data.corpus("aan")
     local = start(corpus)
     times, target = sweep_times(local, range(sweeps)), local.stats()["lp"]
-    click.echo(f"collapsed: {np.median(times):.2f} s a sweep, {target / len(corpus.words):.3f} after {sum(times):.0f} s")
+    click.echo(
+        f"collapsed: {np.median(times):.2f} s a sweep, {target / len(corpus.words):.3f} after {sum(times):.0f} s"
+    )
     for workers in (1, 2):
         with cluster(workers) as client:
             chain = start(corpus, engine="sharded", client=client)
@@ -77,10 +79,14 @@ def synthetic(tokens: int = 250_000_000) -> None:
 
         before, started = held(), time.perf_counter()
         chain = start(corpus, engine="sharded", client=client)
-        click.echo(f"{len(corpus.words):,} tokens in {len(corpus):,} documents, laid out in {time.perf_counter() - started:.0f} s")
+        click.echo(
+            f"{len(corpus.words):,} tokens in {len(corpus):,} documents, laid out in {time.perf_counter() - started:.0f} s"
+        )
         times = sweep_times(chain, range(5))
         click.echo(f"{np.median(times):.2f} s a sweep, {np.median(times) / tokens * 1e9:.1f} ns a token")
-        click.echo(f"bytes a token in the client and in the workers: {((held() - before) * 1e6 / tokens).round(1)}")
+        click.echo(
+            f"bytes a token in the client and in the workers: {((held() - before) * 1e6 / tokens).round(1)}"
+        )
         click.echo(f"the workers' peaks in MB: {list(client.run(megabytes).values())}")
         tables = (len(corpus) + len(corpus.vocabulary)) * TOPICS * 4 / 1e6
         returned = sum(x.data.nbytes + x.indices.nbytes for x in chain.snapshot().values()) / 1e6

@@ -35,11 +35,17 @@ def threads() -> Iterator[dict]:
     timed_fit("lda", corpus, 125, 2, chains=1, threads=2)
     for seed in range(3):
         for chains, sweeps in ((4, 31), (1, 121)):
-            one, two = (timed_fit("lda", corpus, 125, sweeps, chains=chains, threads=n, seed=seed) for n in (1, 2))
+            one, two = (
+                timed_fit("lda", corpus, 125, sweeps, chains=chains, threads=n, seed=seed) for n in (1, 2)
+            )
             marks, half = TRACE_EVERY * np.arange(1, len(one["trace"]) + 1), len(one["trace"]) // 2
             more_sweeps = np.interp(one["trace"][half], two["trace"], marks) / marks[half]
             speed_up = one["seconds"] / two["seconds"]
-            yield {"case": f"{chains} chains", "speed-up": speed_up, "to the log joint": speed_up / more_sweeps}
+            yield {
+                "case": f"{chains} chains",
+                "speed-up": speed_up,
+                "to the log joint": speed_up / more_sweeps,
+            }
 
 
 def models() -> Iterator[dict]:
@@ -67,10 +73,15 @@ def memory() -> Iterator[dict]:
 def start() -> Iterator[dict]:
     """Whole commands. The fit makes one sweep, and saves."""
     run = partial(subprocess.run, check=True, capture_output=True)
-    script = "import citezoo, os; citezoo.fit('cite-lda', citezoo.load('scipy'), warmup=0, draws=1); os._exit(0)"
+    script = (
+        "import citezoo, os; citezoo.fit('cite-lda', citezoo.load('scipy'), warmup=0, draws=1); os._exit(0)"
+    )
     for _ in range(5):
         yield {"case": "--help", "seconds": seconds(partial(run, [COMMAND, "--help"]))}
-        yield {"case": "first sweep in Python", "seconds": seconds(partial(run, [sys.executable, "-c", script]))}
+        yield {
+            "case": "first sweep in Python",
+            "seconds": seconds(partial(run, [sys.executable, "-c", script])),
+        }
         with TemporaryDirectory() as folder:
             line = [COMMAND, "fit", "scipy", "--out", folder, "--warmup", "0", "--draws", "1", "--no-report"]
             started = time.time()

@@ -14,6 +14,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.processes import megabytes
+
 ALPHA, BETA = 0.1, 0.01
 
 Documents = list[list[str]]
@@ -127,12 +129,7 @@ LIBRARIES = {
 }
 
 
-def peak_megabytes() -> float:
-    """Of this process. Unlike `getrusage`, this does not start at its parent's peak."""
-    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
-
-
 def climb(library: str, documents: Documents, ladder: list[Settings]) -> tuple[list[Fitted], float]:
     """One fit for each rung, after a tiny one that loads the library, and the peak memory."""
     LIBRARIES[library](documents[:20], *ladder[0]._replace(topics=40, sweeps=60))
-    return [LIBRARIES[library](documents, *settings) for settings in ladder], peak_megabytes()
+    return [LIBRARIES[library](documents, *settings) for settings in ladder], megabytes()

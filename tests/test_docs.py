@@ -3,6 +3,7 @@
 import doctest
 import pkgutil
 import re
+import runpy
 import shlex
 import tomllib
 from importlib import import_module
@@ -56,6 +57,11 @@ def test_docstring_examples_give_what_they_show(package):
     found = pkgutil.iter_modules(import_module(package).__path__, f"{package}.")
     for name in [package, *(module.name for module in found if not module.ispkg)]:
         assert doctest.testmod(import_module(name), optionflags=doctest.ELLIPSIS).failed == 0, name
+
+
+def test_the_api_reference_is_current():
+    reference = runpy.run_path(str(ROOT / "docs/reference.py"))
+    assert reference["PAGE"].read_text("utf-8") == reference["page"](), "run python docs/reference.py"
 
 
 def test_the_wheel_lists_every_package():

@@ -19,6 +19,7 @@ from citezoo.models import cite_plsa_lda, lda
 
 pytestmark = pytest.mark.xdist_group("cluster")
 
+PRIORS = {"doc_topics": [0.6, 1.4], "topic_words": 0.7, "topic_links": [0.5, 0.9, 1.2], "pool_topics": 1.0}
 SHORT = {"engine": "sharded", "chains": 1, "warmup": 4, "draws": 6, "shards": 3}
 
 
@@ -27,27 +28,46 @@ def test_chains_on_workers_give_the_local_result(client):
     assert_same(long_fit(draws=40).extend(50, client=client), long_fit())
 
 
-def test_the_sharded_chain_matches_enumeration(client):
-    priors = {
-        "doc_topics": [0.6, 1.4],
-        "topic_words": 0.7,
-        "topic_links": [0.5, 0.9, 1.2],
-        "pool_topics": 1.0,
-    }
-    exact = enumerate_model(cite_plsa_lda, tiny(), 2, priors)
-    runner = prepare(cite_plsa_lda, tiny(), 2, priors=priors, engine="sharded", client=client, shards=2)
-    chain, visited = runner.engine.start(runner.keys[0]), []
-    layouts = client.gather(runner.engine.structure.shards)
-    assert len({worker for (worker,) in client.who_has(runner.engine.structure.shards).values()}) == 2
-    for sweep in range(1_200):
+class InlineClient:
+    """Runs each task at once, which is ten times as quick as a round trip to a worker."""
+
+    def submit(self, task, *arguments, **_):
+        return task(*arguments)
+
+    def map(self, task, *arguments, **_):
+        return list(map(task, *arguments))
+
+    def gather(self, results):
+        return results
+
+    def wait_for_workers(self, _):
+        pass
+
+    def nthreads(self):
+        return {"inline": 1}
+
+
+def visit_shards(client, exact, sweeps):
+    runner = prepare(cite_plsa_lda, tiny(), 2, priors=PRIORS, engine="sharded", client=client, shards=2)
+    chain, layouts = runner.engine.start(runner.keys[0]), client.gather(runner.engine.structure.shards)
+    assert len(layouts) == 2
+    for sweep in range(sweeps):
         chain.step(sweep)
         topics = {site: [] for site in exact.sites}
         for layout, path in zip(layouts, chain._topic_files(chain.steps), strict=True):
+            assignments = shard.assignments(layout, path)
             for site, span in layout.plan.spans.items():
-                topics[site].extend(shard.assignments(layout, path)[span])
-        visited.append(exact.index({site: np.array(values) for site, values in topics.items()}))
-        assert chain.stats()["lp"] == pytest.approx(exact.log_joint[visited[-1]], abs=1e-3)
+                topics[site].extend(assignments[span])
+        visited = exact.index({site: np.array(values) for site, values in topics.items()})
+        assert chain.stats()["lp"] == pytest.approx(exact.log_joint[visited], abs=1e-3)
+        yield visited
+
+
+def test_the_sharded_chain_matches_enumeration_and_worker_processes_draw_the_same(client):
+    exact = enumerate_model(cite_plsa_lda, tiny(), 2, PRIORS)
+    visited = list(visit_shards(InlineClient(), exact, 2_400))
     assert exact.surprise(np.array(visited)) < LIMIT
+    assert list(visit_shards(client, exact, 40)) == visited[:40]
 
 
 def test_a_sharded_fit_finds_planted_topics_and_reports_like_any_other(client):
