@@ -7,9 +7,10 @@ from citezoo.corpus import Corpus
 from citezoo.corpus.files import StrPath
 from citezoo.facade import Fit, finish
 from citezoo.inference.folder import CHECKPOINT_SECONDS, FitFolder, load_run
-from citezoo.inference.sampling import find_model, prepare, resume
+from citezoo.inference.sampling import prepare, resume
 from citezoo.inference.settings import Schedule
 from citezoo.models import Model
+from citezoo.models.lookup import find_model
 from citezoo.models.priors import Priors
 
 POINTWISE_WORDS = 2_000

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from citezoo.corpus.checks import whole_number
 from citezoo.inference import TOPIC_LINKS, TOPIC_WORDS, Posterior
 from citezoo.inference.footprints import Footprint, measure
-from citezoo.inference.settings import whole_number
 
 REPLICATES = 20
 NOUNS = {TOPIC_WORDS: "words", TOPIC_LINKS: "cited documents"}

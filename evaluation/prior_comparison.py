@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from citezoo.corpus import Corpus
+from citezoo.corpus.checks import whole_number
 from citezoo.corpus.files import StrPath
 from citezoo.corpus.splits import Split
 from citezoo.evaluation import diagnose
@@ -21,7 +22,6 @@ from citezoo.evaluation.comparison.methods import read_models
 from citezoo.evaluation.comparison.results import Evaluation, show_number
 from citezoo.inference import Posterior
 from citezoo.inference.sampling import check_corpus
-from citezoo.inference.settings import whole_number
 from citezoo.models import Model
 from citezoo.models.priors import Priors, checked_priors
 

@@ -5,8 +5,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from citezoo.corpus import Corpus
+from citezoo.corpus.checks import whole_number
 from citezoo.inference import DOC_TOPICS, TOPIC_LINKS, TOPIC_WORDS, Posterior
-from citezoo.inference.settings import whole_number
 
 
 def by_topic(values: NDArray, names: pd.Index) -> pd.DataFrame:

@@ -4,6 +4,7 @@ import inspect
 from pkgutil import resolve_name
 from typing import Any
 
+from citezoo.corpus.checks import check_choice
 from citezoo.inference.engine import Engine
 from citezoo.inference.parts.dispatch import default_engine, part_engine
 from citezoo.inference.settings import Schedule
@@ -37,8 +38,7 @@ def choose_engine(structure: Structure) -> str:
 
 
 def engine_class(name: str) -> Any:
-    if name not in ENGINES:
-        raise ValueError(f"There is no engine {name!r}. Choose from auto, {', '.join(ENGINES)}.")
+    check_choice("engine", name, ENGINES)
     return resolve_name(ENGINES[name])
 
 

@@ -16,13 +16,13 @@ from numpy.typing import NDArray
 from numpyro.infer.hmc import HMCState, hmc
 
 from citezoo.corpus import Tokens
+from citezoo.corpus.checks import real_number, whole_number
 from citezoo.inference.compiling import compiled_once
 from citezoo.inference.density import Density, staged
 from citezoo.inference.engine import Method
 from citezoo.inference.expectation import Distinct
 from citezoo.inference.point import Point, PointChain
 from citezoo.inference.pointwise import word_given_rest
-from citezoo.inference.settings import real_number, whole_number
 from citezoo.inference.structure import Arrays, Structure, UnsupportedModelError
 
 ATTEMPTS_TO_START = 100

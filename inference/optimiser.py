@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citezoo.corpus import Tokens
+from citezoo.corpus.checks import real_number
 from citezoo.inference.expectation import Distinct
 from citezoo.inference.point import PointChain
 from citezoo.inference.seeding import steer_counts
-from citezoo.inference.settings import real_number
 from citezoo.inference.structure import Arrays, Structure
 
 

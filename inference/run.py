@@ -8,10 +8,11 @@ from typing import Self
 import numpy as np
 
 from citezoo.corpus import Corpus
+from citezoo.corpus.checks import whole_number
 from citezoo.inference.engine import Engine
 from citezoo.inference.record import Record
 from citezoo.inference.schema import Schema
-from citezoo.inference.settings import Schedule, Settings, whole_number
+from citezoo.inference.settings import Schedule, Settings
 from citezoo.inference.warmup import TRACE_EVERY
 
 LIBRARIES = ("citezoo", "numpyro", "jax", "numba", "numpy")

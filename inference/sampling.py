@@ -4,23 +4,24 @@ import inspect
 import os
 from collections.abc import Callable
 from dataclasses import fields, replace
-from difflib import get_close_matches
 from functools import partial
 from typing import Any
 
 import psutil
 
 from citezoo.corpus import Corpus
+from citezoo.corpus.checks import check_choice, whole_number
 from citezoo.corpus.files import StrPath
 from citezoo.inference.engine import Engine
-from citezoo.inference.engines import SHARDED, choose_engine, engine_class, make_engine
+from citezoo.inference.engines import ENGINES, SHARDED, choose_engine, engine_class, make_engine
 from citezoo.inference.posterior import Posterior
 from citezoo.inference.run import Run
 from citezoo.inference.runner import Runner
-from citezoo.inference.settings import Schedule, Settings, whole_number
+from citezoo.inference.settings import Schedule, Settings
 from citezoo.inference.structure import Structure
 from citezoo.inference.tracing import read_structure
 from citezoo.models import MODELS, Model
+from citezoo.models.lookup import find_model, model_name
 from citezoo.models.priors import Priors, checked_priors
 
 # A value stands in its chain, in the chain's record and in the posterior, as a float32.
@@ -50,6 +51,7 @@ def prepare(
 ) -> Runner:
     """Check everything and lay out a new run. `options` belong to the schedule, the model or the engine."""
     check_corpus(corpus)
+    check_choice("engine", engine, ["auto", *ENGINES])
     schedule = Schedule(**{f.name: options.pop(f.name) for f in fields(Schedule) if f.name in options})
     function, topics, cores = find_model(model), whole_number("topics", topics, 1), count_cores(threads)
     priors = checked_priors(priors)
@@ -129,23 +131,6 @@ def check_corpus(corpus: object) -> None:
         raise ValueError(
             f"The corpus must be a Corpus, not a {type(corpus).__name__}: call citezoo.load first."
         )
-
-
-def find_model(model: str | Model) -> Model:
-    if callable(model):
-        return model
-    if model not in MODELS:
-        close = "".join(
-            f" Did you mean {name!r}?" for name in get_close_matches(str(model).lower(), MODELS, 1)
-        )
-        raise ValueError(f"There is no model {model!r}.{close} The zoo has {', '.join(MODELS)}.")
-    return MODELS[model]
-
-
-def model_name(model: Model) -> str:
-    function = getattr(model, "func", model)
-    own = f"{function.__module__}.{getattr(function, '__name__', type(function).__name__)}"
-    return next((name for name, known in MODELS.items() if known is model), own)
 
 
 def _bind(

@@ -1,13 +1,13 @@
 """What the user asked for. With the corpus, this decides a run's result."""
 
 from dataclasses import dataclass, field
-from numbers import Integral, Real
 from typing import Any
 
 import jax
 import numpy as np
 from numpy.typing import NDArray
 
+from citezoo.corpus.checks import whole_number
 from citezoo.inference.warmup import MAX_WARMUP
 from citezoo.models.priors import Priors
 
@@ -56,15 +56,3 @@ class Schedule:
         """The keys that NumPyro's `MCMC` gives its chains when run with `jax.random.key(seed)`."""
         key = jax.random.PRNGKey(self.seed)
         return np.atleast_2d(jax.random.split(key, self.chains) if self.chains > 1 else key)
-
-
-def whole_number(name: str, value: Any, lowest: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not lowest <= int(value) < 2**32:
-        raise ValueError(f"`{name}` must be a whole number from {lowest} to {2**32 - 1:,}, not {value!r}.")
-    return int(value)
-
-
-def real_number(name: str, value: Any, lowest: float, highest: float) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not lowest <= float(value) <= highest:
-        raise ValueError(f"`{name}` must be a number from {lowest:g} to {highest:g}, not {value!r}.")
-    return float(value)

@@ -13,13 +13,14 @@ from numpyro import handlers
 from numpyro.primitives import Messenger
 
 from citezoo.corpus import Corpus
+from citezoo.corpus.checks import whole_number
 from citezoo.inference.dirichlet import log_dirichlet
-from citezoo.inference.sampling import check_corpus, find_model, model_name
-from citezoo.inference.settings import whole_number
+from citezoo.inference.sampling import check_corpus
 from citezoo.inference.simulated_corpus import as_corpus
 from citezoo.inference.sites import Site, distribution
 from citezoo.inference.structure import Arrays
 from citezoo.models import Model, RowCategorical
+from citezoo.models.lookup import find_model, model_name
 from citezoo.models.pairs import Pairs
 from citezoo.models.priors import Priors
 

@@ -1,9 +1,8 @@
 """The citation influence model (Dietz, Bickel and Scheffer 2007)."""
 
-from math import inf
-
 from citezoo.corpus import Corpus
-from citezoo.models.parts import choose, emit, require_between, require_links, token_plate
+from citezoo.corpus.checks import positive
+from citezoo.models.parts import choose, emit, require_links, token_plate
 from citezoo.models.priors import Priors
 from citezoo.models.sources import Sources, choose_from, cited_and_citing, pick
 from citezoo.models.tables import Tables
@@ -23,7 +22,8 @@ def citation_influence(
     reference picked by its strength γ, or else from the document's own mixture ψ.
     """
     require_links(corpus)
-    require_between(0, inf, inheritance=inheritance, innovation=innovation)
+    positive("inheritance", inheritance)
+    positive("innovation", innovation)
     with Tables(corpus, topics, priors) as table:
         cited_topics = table("cited_topics", "document", "topic")  # θ
         own_topics = table("own_topics", "document", "topic")  # ψ

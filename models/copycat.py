@@ -1,9 +1,8 @@
 """The copycat model (Dietz, Bickel and Scheffer 2007)."""
 
-from math import inf
-
 from citezoo.corpus import Corpus
-from citezoo.models.parts import choose, emit, require_between, require_links, token_plate
+from citezoo.corpus.checks import positive
+from citezoo.models.parts import choose, emit, require_links, token_plate
 from citezoo.models.priors import Priors
 from citezoo.models.sources import Sources, choose_from, cited_and_citing, pick
 from citezoo.models.tables import Tables
@@ -17,7 +16,7 @@ def copycat(corpus: Corpus, topics: int, priors: Priors | None = None, inheritan
     strengths are the result. A document that both cites and is cited stands on both sides.
     """
     require_links(corpus)
-    require_between(0, inf, inheritance=inheritance)
+    positive("inheritance", inheritance)
     with Tables(corpus, topics, priors) as table:
         cited_topics = table("cited_topics", "document", "topic")  # θ
         topic_words = table("topic_words", "topic", "word")  # φ

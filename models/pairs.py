@@ -15,7 +15,7 @@ from numpyro.distributions import Bernoulli, Beta, Distribution, constraints
 from scipy.special import expit
 
 from citezoo.corpus import Corpus
-from citezoo.models.parts import require_between
+from citezoo.corpus.checks import positive
 
 
 class Pairs(Distribution):
@@ -56,7 +56,7 @@ class NonLinks:
     """A fixed random sample of a corpus's unlinked pairs, about `per_link` for each linked one."""
 
     def __init__(self, corpus: Corpus, per_link: float) -> None:
-        require_between(0, np.inf, non_links=per_link)
+        positive("non_links", per_link)
         lower, higher = linked_pairs(corpus).astype(np.int64).T
         total = pairs_among(len(corpus))
         size = min(total, int(np.ceil(per_link * len(lower))))

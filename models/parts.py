@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 from numpyro import handlers
 
 from citezoo.corpus import Corpus, Tokens
+from citezoo.corpus.checks import positive
 from citezoo.models.distributions import RowCategorical
 
 
@@ -60,18 +60,5 @@ def fitted_by(engine: str) -> handlers.infer_config:
 def link_weight(corpus: Corpus, share: float) -> float:
     """How often each link must count for the links to make up `share` of all observations."""
     require_links(corpus)
-    require_between(0, 1, link_share=share)
+    positive("link_share", share, below=1)
     return share / (1 - share) * max(len(corpus.words), 1) / len(corpus.links)
-
-
-def require_between(low: float, high: float, **settings: Any) -> None:
-    for name, value in settings.items():
-        if isinstance(value, bool) or not isinstance(value, Real) or not low < float(value) < high:
-            limits = f"above {low:g}" + (f" and below {high:g}" if np.isfinite(high) else "")
-            raise ValueError(f"`{name}` must be a number {limits}, not {value!r}.")
-
-
-def require_count(**settings: Any) -> None:
-    for name, value in settings.items():
-        if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
-            raise ValueError(f"`{name}` must be a whole number from 1 up, not {value!r}.")

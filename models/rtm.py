@@ -1,13 +1,12 @@
 """The relational topic model (Chang and Blei 2009)."""
 
-from math import inf
-
 import numpyro
 from numpyro import handlers
 
 from citezoo.corpus import Corpus
+from citezoo.corpus.checks import positive
 from citezoo.models.pairs import ExponentialLinks, NonLinks, density_prior, link
-from citezoo.models.parts import choose, emit, require_between, require_links, token_plate
+from citezoo.models.parts import choose, emit, require_links, token_plate
 from citezoo.models.priors import Priors
 from citezoo.models.tables import Tables
 
@@ -22,7 +21,7 @@ def rtm(
     all the others, and keeps η finite. Every pair counts `link_weight` times.
     """
     require_links(corpus)
-    require_between(0, inf, link_weight=link_weight)
+    positive("link_weight", link_weight)
     with Tables(corpus, topics, priors) as table:
         doc_topics = table("doc_topics", "document", "topic")  # θ
         topic_words = table("topic_words", "topic", "word")  # φ

@@ -3,9 +3,10 @@
 import numpyro
 
 from citezoo.corpus import Corpus
+from citezoo.corpus.checks import whole_number
 from citezoo.models.distributions import RowCategorical
 from citezoo.models.pairs import density_prior, link
-from citezoo.models.parts import emit, require_count, require_links, token_plate
+from citezoo.models.parts import emit, require_links, token_plate
 from citezoo.models.priors import Priors
 from citezoo.models.tables import Tables
 from citezoo.models.trees import BlockLinks, Tree, choose_on_path
@@ -19,7 +20,7 @@ def topic_block(corpus: Corpus, topics: int, priors: Priors | None = None, depth
     deepest node that their paths share. The tree has `topics` nodes on `depth` levels.
     """
     require_links(corpus)
-    require_count(depth=depth)
+    whole_number("depth", depth, 1)
     tree = Tree.balanced(topics, depth)
     priors = {"doc_topics": 1.0, **(priors or {})}  # a document draws on every level of its path
     with Tables(corpus, topics, priors, path=len(tree.paths)) as table:

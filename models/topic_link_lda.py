@@ -5,9 +5,10 @@ import numpyro
 import numpyro.distributions as dist
 
 from citezoo.corpus import Corpus
+from citezoo.corpus.checks import whole_number
 from citezoo.models.authors import Authorship
 from citezoo.models.pairs import LogisticLinks, NonLinks, link
-from citezoo.models.parts import choose, emit, require_count, require_links, token_plate
+from citezoo.models.parts import choose, emit, require_links, token_plate
 from citezoo.models.priors import Priors
 from citezoo.models.tables import Tables
 
@@ -22,7 +23,7 @@ def topic_link_lda(
     `non_links` unlinked pairs stands for all the others.
     """
     require_links(corpus)
-    require_count(communities=communities)
+    whole_number("communities", communities, 1)
     authors = Authorship.of(corpus)
     with Tables(corpus, topics, priors, author=authors.names, community=communities) as table:
         doc_topics = table("doc_topics", "document", "topic")  # θ

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from citezoo.inference.settings import whole_number
+from citezoo.corpus.checks import whole_number
 from citezoo.prediction import papers
 from citezoo.prediction.library import Library
 from citezoo.prediction.ranker import Causes, Ranker

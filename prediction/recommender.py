@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from citezoo.corpus import Query
+from citezoo.corpus.checks import whole_number
 from citezoo.corpus.files import StrPath
 from citezoo.inference import Posterior
-from citezoo.inference.settings import whole_number
 from citezoo.prediction.answers import Answer, answer, notes
 from citezoo.prediction.asking import One, Queries, encode_all
 from citezoo.prediction.library import Library

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import partial
 from typing import Any
 
 from citezoo.corpus import Corpus
+from citezoo.corpus.checks import check_choice
 from citezoo.inference import Posterior
 from citezoo.prediction.features import FEATURES, topics
 from citezoo.prediction.learned import Learned
@@ -58,11 +58,7 @@ def make_ranker(name: str, source: Library | Posterior | Corpus, **options: Any)
             lets several rankers share their indexes.
         options: The ranker's own.
     """
-    if name not in RANKERS:
-        close = "".join(
-            f" Did you mean {near!r}?" for near in get_close_matches(str(name).lower(), RANKERS, 1)
-        )
-        raise ValueError(f"There is no ranker {name!r}.{close} Choose from {', '.join(RANKERS)}.")
+    check_choice("ranker", name, RANKERS)
     library = source if isinstance(source, Library) else Library(source)
     if RANKERS[name].needs_topics and "topics" not in library.holds:
         raise ValueError(f"The ranker {name} reads topics, so it needs a fitted model and not just a corpus.")

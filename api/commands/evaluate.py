@@ -8,7 +8,7 @@ import click
 
 from citezoo.commands.cluster import scheduler_option
 from citezoo.commands.corpus_options import COUNT, LoadCorpus, corpus_options
-from citezoo.commands.fit import SWEEPS, threads_option
+from citezoo.commands.fit import SWEEPS, given_options, threads_option
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -88,21 +88,16 @@ def evaluate(load_corpus: LoadCorpus, form: str, **options: Any) -> None:
 def choose(load_corpus: LoadCorpus, model: str | None, form: str, **options: Any) -> None:
     """Pick the number of topics or the context radius on validation splits of CORPUS."""
     from citezoo.evaluation import comparison
+    from citezoo.models.lookup import default_model
 
     corpus = load_corpus()
-    choice = comparison.choose(
-        model or ("cite-lda" if len(corpus.links) else "lda"), corpus, **_given(options)
-    )
+    choice = comparison.choose(model or default_model(corpus), corpus, **_given(options))
     _show(choice, choice.table, form)
     _write(choice.evaluation, options["out"])
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:
-    from citezoo.models.priors import read_priors
-
-    given = {name: value for name, value in options.items() if value is not None}
-    if "priors" in given:
-        given["priors"] = read_priors(given["priors"])
+    given = given_options(options)
     if "radii" in given:
         given["radius"] = given.pop("radii")
     return given

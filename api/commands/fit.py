@@ -1,5 +1,6 @@
 """`citezoo fit` and `citezoo extend`."""
 
+import shlex
 import warnings
 from typing import TYPE_CHECKING, Any
 
@@ -59,16 +60,14 @@ def fit(load_corpus: LoadCorpus, model: str | None, out: str, report: bool, **se
     After an interruption, the same command resumes.
     """
     from citezoo import facade, fitting
-    from citezoo.models.priors import read_priors
+    from citezoo.models.lookup import default_model, find_model
 
     warnings.simplefilter("ignore", facade.InterruptedWarning)
     options = {name: int(value) if value.is_integer() else value for name, value in settings.pop("options")}
-    given = options | {name: value for name, value in settings.items() if value is not None}
-    if "priors" in given:
-        given["priors"] = read_priors(given["priors"])
-    chosen = model and fitting.find_model(model)  # a misspelt name should not wait for the corpus
+    given = options | given_options(settings)
+    chosen = model and find_model(model)  # a misspelt name should not wait for the corpus
     corpus = load_corpus()
-    result = fitting.fit(chosen or ("cite-lda" if len(corpus.links) else "lda"), corpus, out=out, **given)
+    result = fitting.fit(chosen or default_model(corpus), corpus, out=out, **given)
     _show(result, out, report, "The same command")
 
 
@@ -85,7 +84,18 @@ def extend(folder: str, report: bool, **settings: Any) -> None:
     from citezoo import facade, fitting
 
     warnings.simplefilter("ignore", facade.InterruptedWarning)
-    _show(fitting.extend_folder(folder, **settings), folder, report, f"`citezoo extend {folder}`")
+    result = fitting.extend_folder(folder, **settings)
+    _show(result, folder, report, f"`citezoo extend {shlex.quote(folder)}`")
+
+
+def given_options(options: dict[str, Any]) -> dict[str, Any]:
+    """The options that the user gave, with the priors read from their file. The library has the defaults."""
+    from citezoo.models.priors import read_priors
+
+    given = {name: value for name, value in options.items() if value is not None}
+    if "priors" in given:
+        given["priors"] = read_priors(given["priors"])
+    return given
 
 
 def _show(result: "Fit", folder: str, report: bool, resumer: str) -> None:

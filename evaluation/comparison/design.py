@@ -1,6 +1,6 @@
 """How a comparison splits the corpus, and what it measures on each split."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from itertools import islice
 from typing import Any, Self
@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citezoo.corpus import Corpus
+from citezoo.corpus.checks import check_choice, whole_number
 from citezoo.corpus.splits import Split, by_time, hide_links, hold_out, k_fold
 from citezoo.evaluation.measures import rank_scores
-from citezoo.inference.settings import whole_number
 
 SPLITS = ("documents", "folds", "links", "time")
 # The measure that each estimator of the held-out likelihood gives.
@@ -98,11 +98,6 @@ class Design:
             return f"the latest documents, {latest}"
         times = "one split" if self.splits == 1 else f"{self.splits} splits"
         return f"{times} with {self.test_share:.0%} of the {self.split} held out"
-
-
-def check_choice(name: str, value: object, known: Collection[str]) -> None:
-    if value not in known:
-        raise ValueError(f"There is no {name} {value!r}. Choose from {', '.join(known)}.")
 
 
 def whole_numbers(name: str, values: Any, lowest: int) -> tuple[int, ...]:

@@ -8,10 +8,12 @@ from importlib.metadata import version
 from typing import Any
 
 from citezoo.corpus import Corpus
-from citezoo.evaluation.comparison.design import check_choice, whole_numbers
+from citezoo.corpus.checks import check_choice
+from citezoo.evaluation.comparison.design import whole_numbers
 from citezoo.inference.folder import identity
-from citezoo.inference.sampling import find_model, model_name, prepare
+from citezoo.inference.sampling import prepare
 from citezoo.models import Model
+from citezoo.models.lookup import find_model, model_name
 from citezoo.prediction import RANKERS
 
 Models = str | Model | Iterable[str | Model] | Mapping[str, Any]

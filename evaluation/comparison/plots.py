@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator, ScalarFormatter
 
-from citezoo.evaluation.comparison.design import check_choice
+from citezoo.corpus.checks import check_choice
 from citezoo.evaluation.comparison.results import LOWER_IS_BETTER, SETTING, Evaluation
 from citezoo.evaluation.style import ACCENT, GREY, axes, colour
 

@@ -12,9 +12,10 @@ import numpy as np
 import pandas as pd
 
 from citezoo.corpus import Corpus
+from citezoo.corpus.checks import check_choice
 from citezoo.corpus.files import StrPath
 from citezoo.evaluation.comparison.cells import CPU_SECONDS
-from citezoo.evaluation.comparison.design import ESTIMATORS, Design, check_choice
+from citezoo.evaluation.comparison.design import ESTIMATORS, Design
 from citezoo.evaluation.measures import Estimate, estimate
 
 if TYPE_CHECKING:

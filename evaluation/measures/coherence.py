@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from sklearn.metrics import normalized_mutual_info_score
 
 from citezoo.corpus import Corpus
+from citezoo.corpus.checks import whole_number
 from citezoo.inference import TOPIC_WORDS, Posterior
-from citezoo.inference.settings import whole_number
 
 # NPMI's customary guard against log 0, as in gensim.
 EPSILON = 1e-12

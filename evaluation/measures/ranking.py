@@ -12,8 +12,8 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from citezoo.corpus import Query
+from citezoo.corpus.checks import whole_number
 from citezoo.corpus.splits import Case
-from citezoo.inference.settings import whole_number
 
 QUERIES_AT_ONCE = 128
 

@@ -8,10 +8,10 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 
+from citezoo.corpus.checks import whole_number
 from citezoo.evaluation.style import axes
 from citezoo.evaluation.topics import overview
 from citezoo.inference import DOC_TOPICS, Posterior
-from citezoo.inference.settings import whole_number
 from citezoo.models.parts import require_links
 
 # The dark half of tab20 and then its pale half, without the greys, which stand for all other topics.

@@ -6,11 +6,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from citezoo.corpus.checks import whole_number
 from citezoo.evaluation import influence as tables
 from citezoo.evaluation.style import COLOURS, FAINT, INK, axes
 from citezoo.evaluation.topics import overview
 from citezoo.inference import Posterior
-from citezoo.inference.settings import whole_number
 
 NAMED_TOPICS, LABEL_WIDTH = 6, 48
 

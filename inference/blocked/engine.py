@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from citezoo.corpus import Tokens
+from citezoo.corpus.checks import whole_number
 from citezoo.inference.blocked import device
 from citezoo.inference.engine import ALL, LINK_TOPICS, Items, Method
 from citezoo.inference.gibbs.chain import as_32_bits, generator
@@ -20,7 +21,6 @@ from citezoo.inference.gibbs.engine import check_limits, first_state, link_token
 from citezoo.inference.gibbs.starting import loosened
 from citezoo.inference.gibbs.tables import SMALLEST_WEIGHT
 from citezoo.inference.pointwise import word_given_rest
-from citezoo.inference.settings import whole_number
 from citezoo.inference.structure import Arrays, Group, Lookup, Structure
 from citezoo.inference.updates import choose_updates
 

@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import digamma
 
+from citezoo.corpus.checks import real_number, whole_number
 from citezoo.inference.density import Density
 from citezoo.inference.engine import Method
 from citezoo.inference.expectation import expected_counts
 from citezoo.inference.optimiser import Climber, Optimiser
 from citezoo.inference.point import Point
-from citezoo.inference.settings import real_number, whole_number
 from citezoo.inference.structure import DOC_TOPICS, Arrays, Structure
 from citezoo.inference.svi.batches import Batch, deal
 from citezoo.inference.svi.guide import NormalGuide

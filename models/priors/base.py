@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
-from numbers import Real
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 from numpyro.primitives import Messenger
 
 from citezoo.corpus import Corpus, Query
+from citezoo.corpus.checks import positive
 
 FAMILIES: dict[str, type["Prior"]] = {}
 """Each family by the name that it has in a file. A subclass of `Prior` adds itself."""
@@ -165,12 +165,6 @@ def derived(name: str, value: Any, *dims: str) -> Any:
     """A function of latent sites that every draw keeps."""
     with annotate(name, event_dims=list(dims), report=True):
         return numpyro.deterministic(name, value)
-
-
-def positive(name: str, value: Any) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < np.inf:
-        raise ValueError(f"`{name}` must be a number above 0, not {value!r}.")
-    return float(value)
 
 
 def several(name: str, values: Any) -> tuple:

@@ -8,6 +8,7 @@ import numpy as np
 import numpyro.distributions as dist
 from numpy.typing import ArrayLike, NDArray
 
+from citezoo.corpus.checks import check_choice
 from citezoo.models.priors.base import Layout, Prior
 
 BASES = ("uniform", "frequency")
@@ -49,8 +50,7 @@ def rows_from(concentration: Any) -> dist.Dirichlet:
 
 
 def check_base(base: str) -> None:
-    if not isinstance(base, str) or base not in BASES:
-        raise ValueError(f"There is no base measure {base!r}. Choose from {', '.join(BASES)}.")
+    check_choice("base measure", base, BASES)
 
 
 def base_measure(base: str, table: Layout) -> NDArray:
