@@ -92,7 +92,7 @@ class Fit:
         return diagnose(self.posterior)
 
     def report(self, path: StrPath | None = None) -> Report:
-        """The diagnosis, the topics and predictive checks as one page, which is written to `path` if given."""
+        """The diagnosis, the topics and predictive checks as one page, which a `path` saves."""
         from citezoo.evaluation.report import report
 
         page = report(self.posterior)
@@ -114,7 +114,7 @@ class Fit:
         return to_pyldavis(self.posterior, **options)
 
     def topics(self, words: int = 8) -> pd.DataFrame:
-        """A topic a row: its share of the tokens, the share of the chains that found it, and its top words."""
+        """A topic a row: its share of the tokens, the share of chains that found it, and its top words."""
         from citezoo.evaluation.topics import overview
 
         return overview(self.posterior, words)
@@ -144,7 +144,7 @@ class Fit:
         return table(self.posterior, name)
 
     def learned(self, name: str) -> float | pd.Series | pd.DataFrame:
-        """The mean of what a prior samples, such as "doc_topics_concentration" or "doc_topics_correlation"."""
+        """The mean of what a prior samples, as in "doc_topics_concentration" or "doc_topics_correlation"."""
         from citezoo.evaluation.learned import learned
 
         return learned(self.posterior, name)

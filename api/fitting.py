@@ -57,7 +57,8 @@ def fit(
         overwrite: Start afresh, and replace whatever fit `out` holds.
         checkpoint_seconds: The least time between checkpoints.
         progress: Whether to show a progress bar. By default terminals and notebooks get one.
-        options: `max_warmup`; `client`, a Dask client whose workers then run the chains; and the model's or the engine's own keywords.
+        options: `max_warmup`; `client`, a Dask client whose workers then run the chains; and the model's or
+            the engine's own keywords.
     """
     schedule = {"chains": chains, "warmup": warmup, "draws": draws, "thin": thin, "seed": seed, "keep": keep}
     options |= schedule | {

@@ -41,7 +41,8 @@ def aan(sweeps: int = 20) -> None:
     local = start(corpus)
     times, target = sweep_times(local, range(sweeps)), local.stats()["lp"]
     click.echo(
-        f"collapsed: {np.median(times):.2f} s a sweep, {target / len(corpus.words):.3f} after {sum(times):.0f} s"
+        f"collapsed: {np.median(times):.2f} s a sweep, "
+        f"{target / len(corpus.words):.3f} after {sum(times):.0f} s"
     )
     for workers in (1, 2):
         with cluster(workers) as client:
@@ -80,7 +81,8 @@ def synthetic(tokens: int = 250_000_000) -> None:
         before, started = held(), time.perf_counter()
         chain = start(corpus, engine="sharded", client=client)
         click.echo(
-            f"{len(corpus.words):,} tokens in {len(corpus):,} documents, laid out in {time.perf_counter() - started:.0f} s"
+            f"{len(corpus.words):,} tokens in {len(corpus):,} documents, "
+            f"laid out in {time.perf_counter() - started:.0f} s"
         )
         times = sweep_times(chain, range(5))
         click.echo(f"{np.median(times):.2f} s a sweep, {np.median(times) / tokens * 1e9:.1f} ns a token")

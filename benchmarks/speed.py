@@ -27,7 +27,10 @@ LADDERS = {"aan": (10, 30, 100), "peps": (10, 30, 100), "abstracts": (20, 60, 20
 RIVALS = ["tomotopy", "topica"]
 CASE = ["corpus", "topics", "threads"]
 # `multiprocessing` would import this module, and with it citezoo, into every peer's process.
-CHILD = "import sys, pickle, benchmarks.peers as p; pickle.dump(p.climb(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)"
+CHILD = (
+    "import sys, pickle, benchmarks.peers as p; "
+    "pickle.dump(p.climb(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)"
+)
 
 
 def split_of(name: str) -> splits.Split:

@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from citezoo.corpus.files import StrPath, atomic_write
 from citezoo.evaluation.style import STYLE, Size
 
-WIDE, HALF, THIRD, QUARTER = (9.4, 2.8), (4.6, 2.6), (3.1, 2.2), (2.55, 1.9)
+HALF, QUARTER = (4.6, 2.6), (2.55, 1.9)
 """Sizes in inches for a figure that fills so much of the page's width."""
 # Text stays text, which keeps the file small, and the same plot always gives the same bytes.
 SVG: Any = {"svg.fonttype": "none", "svg.hashsalt": "citezoo"}

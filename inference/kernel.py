@@ -40,7 +40,8 @@ class CollapsedGibbs(MCMCKernel):
     >>> import jax, citezoo
     >>> from numpyro.infer import MCMC
     >>> corpus = citezoo.Corpus.from_tokens([["a", "b"], ["b"]], links=[(0, 1)])
-    >>> mcmc = MCMC(CollapsedGibbs(citezoo.models.link_lda), num_warmup=10, num_samples=20, progress_bar=False)
+    >>> kernel = CollapsedGibbs(citezoo.models.link_lda)
+    >>> mcmc = MCMC(kernel, num_warmup=10, num_samples=20, progress_bar=False)
     >>> mcmc.run(jax.random.key(0), corpus, topics=3)
     >>> mcmc.get_samples()["topic_shares"].shape
     (20, 3)

@@ -66,7 +66,8 @@ class Schema:
             tokens=structure.tokens or len(structure.corpus.words if structure.corpus else ()) or 1,
             axes={name: table.axis for name, table in structure.tables.items()},
             mixtures=tuple(name for name, table in structure.tables.items() if table.is_mixture),
-            dims=summary_dims(probes) | {name: dims for name, dims in engine.dims.items() if name not in large},
+            dims=summary_dims(probes)
+            | {name: dims for name, dims in engine.dims.items() if name not in large},
             probes=probes,
             # A place in a tree sets each topic apart.
             classes=np.arange(structure.topics) if "paths" in parts else _classes(structure),
@@ -91,7 +92,9 @@ class Schema:
             n: Probe(a, np.array(rows), b, np.array(items))
             for n, (a, rows, b, items) in plain["probes"].items()
         }
-        plain = plain | {"footprints": {n: Footprint.from_plain(x) for n, x in plain.get("footprints", {}).items()}}
+        plain = plain | {
+            "footprints": {n: Footprint.from_plain(x) for n, x in plain.get("footprints", {}).items()}
+        }
         kinds = {"classes": int, "pinned": bool, "unread_documents": int}
         arrays = {name: np.array(plain[name], kind) for name, kind in kinds.items()}
         dims = {key: {name: tuple(x) for name, x in plain.get(key, {}).items()} for key in ("dims", "means")}
@@ -100,7 +103,9 @@ class Schema:
 
 def _coordinates(structure: Structure) -> dict[str, list[str]]:
     declared = (table.infer for table in structure.tables.values() if "layout" in table.infer)
-    return {dim: x for each in declared for dim, x in as_prior(each["prior"]).coordinates(each["layout"]).items()}
+    return {
+        dim: x for each in declared for dim, x in as_prior(each["prior"]).coordinates(each["layout"]).items()
+    }
 
 
 def _is_large(dims: tuple[str, ...], structure: Structure, coordinates: dict[str, list[str]]) -> bool:

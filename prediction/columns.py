@@ -100,7 +100,7 @@ def starting_scores(columns: Sequence[Column], values: NDArray, highest: NDArray
 
 
 def encode(values: NDArray, highest: NDArray, typical: NDArray) -> NDArray[np.float32]:
-    """Each feature twice: on a log scale, and against the query's best candidate. Features are the last axis."""
+    """Each feature of the last axis twice: on a log scale, and against the query's best candidate."""
     return np.concatenate([np.log(values + typical), np.sqrt(ratio(values, highest))], axis=-1)
 
 

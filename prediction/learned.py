@@ -63,7 +63,7 @@ class Learned(Ranker):
         return odds / (odds.sum() or 1)
 
     def causes(self, view: View, spot: int | None, rows: NDArray) -> Causes:
-        """How far the score would fall if the features behind each reason were those of an average candidate."""
+        """How far the score would fall if each reason's features were those of an average candidate."""
         columns = self._columns[spot is not None]
         values = measure(columns, view, spot)
         highest, usual = values.max(axis=1), values.sum(axis=1, keepdims=True) / max(view.candidates.sum(), 1)

@@ -90,7 +90,7 @@ class Library:
 
     @cached_property
     def link_order(self) -> NDArray[np.intp]:
-        """Features number the links by the cited row and then by time. This is each one's row in the corpus."""
+        """Features number the links by cited row and then by time. This is each one's row in the corpus."""
         citing, cited = self.corpus.links.T
         return np.lexsort((citing, np.nan_to_num(self.years[citing]), cited))
 

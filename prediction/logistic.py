@@ -147,7 +147,10 @@ class LogitExpanded(Logistic):
 
 
 class Wsic(Logistic):
-    """Ten features from "Who should I cite" (Bethard and Jurafsky 2010). See `LogitExpanded` for the options."""
+    """Ten features from "Who should I cite" (Bethard and Jurafsky 2010).
+
+    See `LogitExpanded` for the options.
+    """
 
     def __init__(
         self, library: Library, features: Iterable[str] = WSIC_FEATURES, reports: int = REPORTS, seed: int = 0

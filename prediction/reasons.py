@@ -1,4 +1,4 @@
-"""Say why a document is recommended: the features that weighed most, the shared words and the shared topic."""
+"""Say why a document is recommended: the features that weighed most, and the shared words and topic."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -49,8 +49,8 @@ def recommend(
 ) -> None:
     """Recommend citations from the fit in DIR.
 
-    Ask with DRAFT (a text, Markdown, LaTeX, reST, HTML, TEI or JATS file), --text, --id or --queries. The first
-    use trains the ranker and saves it in DIR.
+    Ask with DRAFT (a text, Markdown, LaTeX, reST, HTML, TEI or JATS file), --text, --id or --queries.
+    The first use trains the ranker and saves it in DIR.
     """
     fields = {name: value for name, value in fields.items() if value not in (None, ())}
     if not (queries or fields):

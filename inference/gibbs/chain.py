@@ -43,7 +43,7 @@ class GibbsChain:
         self.tables = CountTables(self.plan, self.topics, values)
 
     def warm_step(self, sweep: int) -> None:
-        """A step with aids that help a young chain settle. They are not exact, so only the warm-up has them."""
+        """A step with aids that help a young chain settle. Being inexact, they are for the warm-up only."""
         if sweep in REPAIR_SWEEPS and self.engine.repairs:
             self._repair(np.random.default_rng([*self.key.tolist(), sweep, 1]))
         with loosened(self.tables.set, self.engine.structure, sweep):

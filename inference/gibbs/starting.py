@@ -12,7 +12,7 @@ LOOSE_SWEEPS, LOOSE_PRIOR = 30, 100.0
 
 @contextmanager
 def loosened(set_priors: Callable[[Arrays], None], structure: Structure, sweep: int) -> Iterator[None]:
-    """Flatten the links' prior early in the warm-up, or a context's tokens hold each other where they began."""
+    """Flatten the links' prior at first, or a context's tokens hold each other where they began."""
     own = (group for group in structure.groups if group.mixture.table == DOC_TOPICS)
     has_contexts = any(len(group.emissions) > 1 and group.items(TOPIC_LINKS) is not None for group in own)
     prior = structure.tables[TOPIC_LINKS].concentration if has_contexts and sweep < LOOSE_SWEEPS else None

@@ -151,7 +151,7 @@ class CountTables:
         )
 
     def log_likelihood(self, name: str) -> float:
-        """The log probability of the draws from one table, with the table integrated out unless it is held."""
+        """The log probability of the draws from one table, which is integrated out unless it is held."""
         if name in self.plan.shared:
             prior = np.broadcast_to(self.concentrations[name], (1, self.size))
             return self._row_terms[name] + float(np.sum(gammaln(self.totals(name)) - gammaln(prior)))
@@ -169,6 +169,6 @@ class CountTables:
         for name, items in self._heavy.items():
             if len(items) and self._padded(name)[items].max() >= CELL_LIMIT:
                 raise ValueError(
-                    f"One item of {name!r} has over {CELL_LIMIT:,} tokens in one topic, which is past the limit "
-                    "of exact counts. Drop the most frequent words, or use more topics."
+                    f"One item of {name!r} has over {CELL_LIMIT:,} tokens in one topic, which is past the "
+                    "limit of exact counts. Drop the most frequent words, or use more topics."
                 )

@@ -11,7 +11,10 @@ def tiny():
 
 
 def planted(topics=4, documents=120, length=40, words_per_topic=12, links=3, purity=0.85, seed=0):
-    """Topic k owns the words "tk_…". Document d, labelled d % topics, mostly writes on that and cites its like."""
+    """Topic k owns the words "tk_…".
+
+    Document d, labelled d % topics, mostly writes on that and cites its like.
+    """
     rng = np.random.default_rng(seed)
     main = np.arange(documents) % topics
     strays = rng.integers(topics, size=(documents, length))

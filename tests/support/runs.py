@@ -23,7 +23,7 @@ def assert_same(left, right):
 
 
 def fit_and_die(folder, writes, seconds):
-    """Be killed so many seconds after writing so many arrays. At no seconds, that is in the midst of a file."""
+    """Be killed so many seconds after writing so many arrays. At no seconds, that is inside a file."""
     write, written = np.lib.format.write_array, itertools.count()
 
     def fatal_write(*args, **kwargs):
