@@ -114,14 +114,17 @@ class Experiments:
 def settings(full: Experiments) -> pd.DataFrame:
     """What the prior, the sweeps and the reference lists do to recall."""
     degree = np.bincount(full.corpus.links.ravel(), minlength=len(full.corpus))
-    small = Experiments(full.corpus.subset(np.sort(np.argsort(-degree, kind="stable")[:SMALL])))
-    with_references = Experiments(corpus("aan", keep_references=True))
+    ids = [full.corpus.ids[row] for row in np.sort(np.argsort(-degree, kind="stable")[:SMALL])]
+    small, with_references = (
+        Experiments(each.subset([each.row(id) for id in ids]))
+        for each in (full.corpus, corpus("aan", keep_references=True))
+    )
     runs = {
-        ("all", "lda", "fixed"): (full, [100, 200]),
+        ("all", "lda", "fixed"): (full, [200]),
         ("all", "lda", "learned"): (full, [100, 200, 300]),
         ("all", "link-lda", "learned"): (full, [100, 200]),
-        ("all, with reference lists", "lda", "learned"): (with_references, [100]),
         (f"{SMALL} most linked", "lda", "learned"): (small, [100, 300, 1500]),
+        (f"{SMALL} most linked, with reference lists", "lda", "learned"): (with_references, [300]),
     }
     tables = {key: data.by_sweeps(*key[1:], sweeps) for key, (data, sweeps) in runs.items()}
     return pd.concat(tables, names=["papers", "model", "alpha", "sweeps"])

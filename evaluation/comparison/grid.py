@@ -1,8 +1,10 @@
 """Run a comparison's cells here, on this machine's cores or on a Dask cluster, and keep what is done."""
 
+import signal
+import threading
 from collections.abc import Generator, Sequence
 from concurrent.futures import Executor, as_completed
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
@@ -54,26 +56,30 @@ def _read(file: Path) -> pd.DataFrame:
 
 
 def _run(corpus: Corpus, cells: dict[int, Cell], cores: int, client: Any) -> Finished:
+    """After an error or Ctrl-C, no cell is left running or waiting."""
     workers = min(cores, sum(cell.model is not None for cell in cells.values()))
-    if client is not None and cells:
-        (on_every_worker,) = client.scatter([corpus], broadcast=True, hash=False)
-        yield from _spread(client.get_executor(pure=False), cells, on_every_worker)
-    elif workers > 1:
-        # Processes, since NumPyro's handlers are global and the rankers hold the interpreter's lock.
-        pool = ProcessPoolExecutor(workers)
-        try:
+    with ExitStack() as cleanup:
+        if client is not None and cells:
+            (on_every_worker,) = client.scatter([corpus], broadcast=True, hash=False)
+            cluster = client.get_executor(pure=False)
+            cleanup.callback(cluster.shutdown, wait=False)
+            yield from _spread(cluster, cells, on_every_worker)
+        elif workers > 1:
+            # Processes, since NumPyro's handlers are global and the rankers hold the interpreter's lock.
+            pool = ProcessPoolExecutor(workers, initializer=_start_worker)
+            cleanup.callback(pool.shutdown, kill_workers=True)
             yield from _spread(pool, cells, corpus, cores // workers)
-        finally:
-            pool.shutdown(kill_workers=True)
-    else:
-        yield from ((number, cell.run(corpus, cores)) for number, cell in cells.items())
+        else:
+            yield from ((number, cell.run(corpus, cores)) for number, cell in cells.items())
 
 
 def _spread(executor: Executor, cells: dict[int, Cell], *arguments: Any) -> Finished:
     numbers = {executor.submit(cell.run, *arguments): number for number, cell in cells.items()}
-    try:
-        for future in as_completed(numbers):
-            yield numbers[future], future.result()
-    finally:
-        for future in numbers:
-            future.cancel()
+    for future in as_completed(numbers):
+        yield numbers[future], future.result()
+
+
+def _start_worker() -> None:
+    # The parent handles Ctrl-C. tqdm's own lock is a semaphore, which a killed worker would leak.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    tqdm.set_lock(threading.RLock())

@@ -1,6 +1,5 @@
 """The models and rankers of a comparison, checked before anything is fitted."""
 
-import inspect
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -8,13 +7,12 @@ from importlib.metadata import version
 from typing import Any
 
 from citezoo.corpus import Corpus
-from citezoo.corpus.checks import check_choice
 from citezoo.evaluation.comparison.design import whole_numbers
 from citezoo.inference.folder import identity
 from citezoo.inference.sampling import prepare
 from citezoo.models import Model
 from citezoo.models.lookup import find_model, model_name
-from citezoo.prediction import RANKERS
+from citezoo.prediction.registry import check_ranker
 
 Models = str | Model | Iterable[str | Model] | Mapping[str, Any]
 Rankers = str | Iterable[str] | Mapping[str, Any]
@@ -73,11 +71,7 @@ def read_rankers(rankers: Rankers) -> list[Method]:
     """The baselines, and then the rankers that were asked for."""
     entries: dict[str, tuple] = {name: (name, {}) for name in BASELINES}
     for label, name, options in _entries(rankers, "ranker"):
-        check_choice("ranker", name, RANKERS)
-        try:
-            inspect.signature(RANKERS[name].build).bind(None, **options)
-        except TypeError as error:
-            raise ValueError(f"The ranker {name} {error}.") from None
+        check_ranker(name, options)
         if entries.setdefault(label, (name, options)) != (name, options):
             raise ValueError(f"{label!r} is the label of a baseline. Choose another.")
     return [

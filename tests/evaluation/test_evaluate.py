@@ -159,6 +159,20 @@ def test_processes_give_the_same_results_for_a_local_function(corpus, alone):
     pd.testing.assert_frame_equal(spread.table, alone.table, check_exact=True)
 
 
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
+def test_a_cell_that_fails_in_a_process_stops_the_grid_cleanly(corpus, capfd):
+    whole = len(corpus)
+
+    def failing(corpus, topics):
+        if len(corpus) < whole:
+            raise ValueError("too few documents")
+        citezoo.models.lda(corpus, topics)
+
+    with pytest.raises(ValueError, match="too few documents"):
+        citezoo.evaluate(corpus, failing, 2, **QUICK | {"threads": 2, "repeats": 20})
+    assert not capfd.readouterr().err
+
+
 def test_a_dask_cluster_gives_the_same_results(corpus, alone, tmp_path):
     distributed = pytest.importorskip("distributed")
     corpus.save(tmp_path / "corpus")
