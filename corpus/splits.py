@@ -44,13 +44,20 @@ class Split:
 
 
 def hide_links(corpus: Corpus, share: float = 0.2, *, seed: int = 0, whole_documents: bool = False) -> Split:
-    """Hide a share of the links, or all links of a share of the citing documents. Every text stays."""
-    citing = corpus.links[:, 0]
+    """Hide a share of the links, or all links of a share of the citing documents. Every text stays.
+
+    Where every link runs both ways, as in an undirected graph, both go together: one gives the other away.
+    """
+    pairs, pair_of_link = np.unique(np.sort(corpus.links, axis=1), axis=0, return_inverse=True)
+    is_undirected = 2 * len(pairs) == len(corpus.links)
     if whole_documents:
-        citers = np.unique(citing)
-        hidden = np.isin(citing, citers[_sample(len(citers), share, seed, "citing documents")])
+        citers = np.unique(corpus.links[:, 0])
+        is_chosen = np.isin(corpus.links, citers[_sample(len(citers), share, seed, "citing documents")])
+        hidden = is_chosen.any(axis=1) if is_undirected else is_chosen[:, 0]
+    elif is_undirected:
+        hidden = _sample(len(pairs), share, seed, "links")[pair_of_link.ravel()]
     else:
-        hidden = _sample(len(citing), share, seed, "links")
+        hidden = _sample(len(corpus.links), share, seed, "links")
     return split_links(corpus, hidden)
 
 

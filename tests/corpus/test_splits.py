@@ -1,3 +1,4 @@
+import networkx as nx
 import numpy as np
 import pytest
 from support.reading import links
@@ -28,6 +29,14 @@ def test_hidden_links_leave_no_trace(corpus, whole_documents):
         assert not set(case.truth) & {*case.query.cites, *case.query.mentions[:, 0]}
         assert sorted(case.mentions[:, 0]) == case.truth.tolist()
         assert not (whole_documents and len(case.query.cites))
+
+
+@pytest.mark.parametrize("whole_documents", [False, True])
+def test_an_undirected_link_is_hidden_in_both_directions(whole_documents):
+    split = splits.hide_links(citezoo.load(nx.cycle_graph(20)), 0.25, whole_documents=whole_documents)
+    assert hidden(split) == {(cited, citing) for citing, cited in hidden(split)}
+    assert len(hidden(split)) >= 10
+    assert whole_documents or len(split.train.links) == 30
 
 
 def test_a_seed_fixes_the_split(corpus):
