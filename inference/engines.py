@@ -9,6 +9,7 @@ from citezoo.inference.engine import Engine
 from citezoo.inference.parts.dispatch import default_engine, part_engine
 from citezoo.inference.settings import Schedule
 from citezoo.inference.structure import Structure
+from citezoo.inference.tracing import HANDLER_STACK
 
 SHARDED = "sharded"
 # Each is imported when it is first used.
@@ -53,4 +54,5 @@ def make_engine(
         raise ValueError(f"Neither the fit, the model nor the {name} engine has a setting {option!r}.{own}")
     if hasattr(kind, "default_warmup"):
         options = options | {"warmup": schedule.warmup}
-    return kind(structure, threads, **options)
+    with HANDLER_STACK:  # many engines trace the model again
+        return kind(structure, threads, **options)

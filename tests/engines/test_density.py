@@ -1,5 +1,6 @@
 """The summed-out density against NumPyro's own enumeration, and models outside the Gibbs shape."""
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import jax
@@ -14,7 +15,8 @@ import citezoo
 from citezoo import Corpus, models
 from citezoo.inference import UnsupportedModelError
 from citezoo.inference.density import Density
-from citezoo.inference.tracing import read_structure
+from citezoo.inference.sampling import prepare
+from citezoo.inference.tracing import HANDLER_STACK, read_structure
 
 
 def log_joint(model, corpus):
@@ -96,3 +98,22 @@ def test_gibbs_names_the_site_and_an_engine(model, site, engine):
 def test_an_engine_says_what_it_cannot_do(model, settings, message):
     with pytest.raises(ValueError, match=message):
         citezoo.fit(model, tiny(), 2, **settings)
+
+
+def test_no_other_thread_may_trace_while_an_engine_does():
+    """NumPyro's handlers are global, and a Dask worker lays several fits out at once."""
+    could_trace = []
+
+    def try_to_trace():
+        if is_free := HANDLER_STACK.acquire(blocking=False):
+            HANDLER_STACK.release()
+        return is_free
+
+    def model(corpus, topics):
+        with ThreadPoolExecutor(1) as other:
+            could_trace.append(other.submit(try_to_trace).result())
+        models.lda(corpus, topics)
+
+    prepare(model, tiny(), 2, engine="svi")
+    assert len(could_trace) > 1
+    assert not any(could_trace)
