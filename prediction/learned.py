@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm.auto import tqdm
 
+from citezoo.corpus.checks import whole_number
 from citezoo.prediction import network
 from citezoo.prediction.columns import choose_columns, encode, measure, standardise, starting_scores
 from citezoo.prediction.episodes import document_episodes, spot_episodes
@@ -40,7 +41,7 @@ class Learned(Ranker):
             raise ValueError(
                 f"There is no group of features {min(unknown)!r}. There are {', '.join(GROUPS)}."
             )
-        self.questions, self.seed = questions, seed
+        self.questions, self.seed = whole_number("questions", questions, 0), whole_number("seed", seed, 0)
         self._columns = {kind: choose_columns(library.holds, self.without, kind) for kind in (False, True)}
 
     @property

@@ -1,6 +1,7 @@
 """Every ranker, by name."""
 
-from collections.abc import Callable
+import inspect
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -46,6 +47,15 @@ RANKERS = {
 }
 
 
+def check_ranker(name: str, options: Mapping[str, Any]) -> None:
+    """Refuse a name that no ranker has, or an option that this one does not take."""
+    check_choice("ranker", name, RANKERS)
+    try:
+        inspect.signature(RANKERS[name].build).bind(None, **options)
+    except TypeError as error:
+        raise ValueError(f"The ranker {name} {error}.") from None
+
+
 def make_ranker(name: str, source: Library | Posterior | Corpus, **options: Any) -> Ranker:
     """One of `RANKERS`. If it learns, it does so when it is first asked for a score.
 
@@ -58,7 +68,7 @@ def make_ranker(name: str, source: Library | Posterior | Corpus, **options: Any)
             lets several rankers share their indexes.
         options: The ranker's own.
     """
-    check_choice("ranker", name, RANKERS)
+    check_ranker(name, options)
     library = source if isinstance(source, Library) else Library(source)
     if RANKERS[name].needs_topics and "topics" not in library.holds:
         raise ValueError(f"The ranker {name} reads topics, so it needs a fitted model and not just a corpus.")

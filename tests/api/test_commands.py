@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 import citezoo
 from citezoo.commands import main
+from citezoo.inference.runner import Runner
 
 PAPERS = [
     {"id": "p1", "text": "Markov chains mix slowly in topic models."},
@@ -43,6 +44,15 @@ def test_fit_then_extend_report_and_recommend(run, tmp_path):
     known, new = map(json.loads, lines)
     assert (known["query"], known["ids"]) == ("p3", ["p1"])
     assert sorted(new["ids"]) == ["p1", "p2", "p3"]
+
+
+def test_the_command_that_resumes_quotes_its_folder(run, monkeypatch):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Runner, "finish", interrupt)
+    assert run(f"fit papers.jsonl --out 'my; run' {QUICK}").exit_code == 130
+    assert "`citezoo extend 'my; run'` resumes" in run("extend 'my; run'").output
 
 
 def test_a_corpus_without_links_gets_lda(run, tmp_path):

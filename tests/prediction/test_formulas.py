@@ -182,6 +182,10 @@ def test_logistic_rankers_learn_the_planted_topics(lda, corpus):
 def test_mistakes_are_named(lda, corpus):
     with pytest.raises(ValueError, match="Did you mean 'tfidf'"):
         make_ranker("TF-IDF", corpus)
+    with pytest.raises(ValueError, match=r"ranker tfidf .* 'questions'"):
+        make_ranker("tfidf", corpus, questions=5)
+    with pytest.raises(ValueError, match="`questions` must be a whole number"):
+        make_ranker("default", corpus, questions=-1)
     with pytest.raises(ValueError, match="needs a fitted model"):
         make_ranker("lda-bayes", corpus)
     with pytest.raises(ValueError, match="should be some of"):
