@@ -21,6 +21,7 @@ from citezoo.corpus.validation import checked_fields
 
 if TYPE_CHECKING:
     import networkx as nx
+    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -136,6 +137,12 @@ class Corpus:
         link = owner[inside]
         is_bare = np.bincount(link, minlength=len(self.links)) == 0
         return Contexts(tokens[~inside], tokens[inside], self.links[link, 1], self.links[is_bare])
+
+    def concordance(self, id: str) -> "pd.DataFrame":
+        """The words with which others cite a document: a mention a row, at the current radius."""
+        from citezoo.corpus.concordance import concordance
+
+        return concordance(self, id)
 
     def with_radius(self, radius: int) -> "Corpus":
         """The same corpus with wider or narrower citation contexts. No text is read again."""

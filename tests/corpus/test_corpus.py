@@ -203,3 +203,14 @@ def test_the_notebook_view_escapes_what_the_user_wrote(write):
     page = citezoo.load(write("t.csv", "id,text,<script>\n1,apple,x\n"))._repr_html_()
     assert "&lt;script&gt;" in page
     assert "<script>" not in page
+
+
+def test_a_concordance_shows_each_mention_and_stops_at_the_documents_ends():
+    tokens = [list("abcde"), list("fg"), ["h"]]
+    corpus = Corpus.from_tokens(tokens, mentions=[(0, 2, 1), (0, 2, 4), (1, 2, 0), (1, 0, 1)], radius=2)
+    assert corpus.concordance("2").reset_index().to_numpy().tolist() == [
+        ["0", "a", "b c"],
+        ["0", "c d", "e"],
+        ["1", "", "f g"],
+    ]
+    assert corpus.concordance("1").empty
