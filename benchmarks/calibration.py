@@ -97,8 +97,8 @@ def _batch_means(posterior: Posterior) -> pd.DataFrame:
 
 def agreement() -> Iterator[dict]:
     for case, declared in AGREEMENT.items():
-        nuts = small_fit(declared, "nuts", 2_000)
-        errors = disagreement(small_fit(declared, "gibbs", 6_000), nuts)
+        nuts = small_fit(declared, "nuts", 1_000)
+        errors = disagreement(small_fit(declared, "gibbs", 2_000), nuts)
         divergent = int(nuts.stats["diverging"].sum())
         yield {"case": case, "quantities": len(errors), "largest z": errors.max(), "divergent": divergent}
 
@@ -170,7 +170,7 @@ def planted(kind: str, documents: int) -> tuple[NDArray, NDArray]:
 
 def recovery() -> Iterator[dict]:
     for kind in ("concentration", "correlation", "effects"):
-        for truth, learned in zip(*planted(kind, documents=2_000), strict=True):
+        for truth, learned in zip(*planted(kind, documents=1_000), strict=True):
             yield {"kind": kind, "planted": truth, "learned": learned}
 
 

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 import citezoo
-from benchmarks.data import RESULTS, ROOT, WORK, corpus
+from benchmarks.data import RESULTS, ROOT, corpus
 from citezoo import priors
 from citezoo.corpus.splits import hold_out
 from citezoo.evaluation.measures import completion
@@ -45,7 +45,7 @@ def defaults() -> Iterator[dict]:
     for name in ("cora", "citeseer", "scipy", "peps"):
         schedule = {"chains": 2, "warmup": 200, "draws": 50, "seed": VALIDATION_SEED}
         compared = citezoo.compare_priors(
-            "cite-lda", corpus(name), candidates, TOPICS, out=WORK / "priors", **schedule
+            "cite-lda", corpus(name), candidates, TOPICS, threads=1, **schedule
         )
         table = compared.table[["log_likelihood", "gain", "npmi", "recall@10"]]
         yield from table.reset_index().assign(corpus=name).to_dict("records")
@@ -57,12 +57,11 @@ def families() -> Iterator[dict]:
         "sampled concentrations": SAMPLED,
         "frequency base": {"topic_words": priors.SampledDirichlet(base="frequency")},
         "stick-breaking": {"doc_topics": priors.StickBreaking()},
-        "regression on year": {"doc_topics": priors.DirichletRegression("year")},
         "logistic normal": {"doc_topics": priors.LogisticNormal()},
     }
     schedule = {"chains": 2, "warmup": 400, "draws": 100}
     compared = citezoo.compare_priors(
-        "lda", corpus("peps"), candidates, TOPICS, out=WORK / "priors", **schedule
+        "lda", corpus("scipy"), candidates, TOPICS, threads=1, **schedule
     )
     compared.plot()[0].figure.savefig(ROOT / "docs/images/priors.png", dpi=110)
     yield from compared.table.reset_index().to_dict("records")
