@@ -19,20 +19,21 @@ from numpy.typing import NDArray
 from benchmarks import aan_fits
 from benchmarks.data import RESULTS, cached_fit, corpus
 from citezoo.corpus.splits import Case, hide_links, hold_out
-from citezoo.evaluation.measures import estimate, rank_cases
+from citezoo.evaluation.measures import Ranks, estimate, rank_cases
 from citezoo.prediction import Library, Ranker, make_ranker
 
 BASELINES = ["most-cited", "tfidf", "bm25", "citer-tfidf", "context-bm25", "co-citation", "pagerank"]
 TOPIC_RANKERS = ["model", "lda-bayes"]
 SMALL_FIT = {"priors": aan_fits.PRIORS, "chains": 2, "warmup": 200, "draws": 100, "threads": 1}
 QUERIES, SPOTS, PASSAGE = 1000, 600, 15
+SPOT_QUESTIONS = 2000
 
 
 def some(cases: Sequence[Case], count: int = QUERIES) -> list[Case]:
     return [cases[at] for at in np.random.default_rng(0).permutation(len(cases))[:count]]
 
 
-def judge(ranker: Ranker, cases: Sequence[Case], candidates: NDArray | None = None) -> dict[str, float]:
+def judge(ranker: Ranker, cases: Sequence[Case], candidates: NDArray | None = None) -> tuple[dict, Ranks]:
     """Recall and MRR, with the CPU time of the first query, which trains the ranker, and of the others."""
     started = time.process_time()
     ranker.score([cases[0].query])
@@ -42,16 +43,15 @@ def judge(ranker: Ranker, cases: Sequence[Case], candidates: NDArray | None = No
     for k in (10, 50):
         mean, low, high, _ = estimate(ranks.recall(k))
         row |= {f"recall@{k}": mean, f"±@{k}": (high - low) / 2}
-    return row | {
-        "first query, s": trained - started,
-        "warm query, ms": 1000 * (time.process_time() - trained) / len(cases),
-        "peak so far, GB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20,
-    }
+    row["first query, s"] = trained - started
+    row["warm query, ms"] = 1000 * (time.process_time() - trained) / len(cases)
+    row["peak so far, GB"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    return row, ranks
 
 
 def compare(library: Library, cases: Sequence[Case], candidates: NDArray | None = None) -> Iterator[dict]:
     for name in ["default", *BASELINES, *TOPIC_RANKERS]:
-        yield {"ranker": name, **judge(make_ranker(name, library), cases, candidates)}
+        yield {"ranker": name, **judge(make_ranker(name, library), cases, candidates)[0]}
 
 
 def small() -> Iterator[dict]:
@@ -76,14 +76,22 @@ def year() -> Iterator[dict]:
 
 
 def spots() -> Iterator[dict]:
+    """Each row also says how far its recall@10 lies below the default ranker's, on the same spots."""
     split = aan_fits.next_year()
-    library = Library(aan_fits.fit(split).posterior)
-    drafts = some([spot for case in split.cases for spot in spots_of(case)], SPOTS)
-    rankers = {name: make_ranker(name, library) for name in ("default", "context-bm25", "bm25", "model")}
-    rankers["default without topics"] = make_ranker("default", library, without=["topics"])
+    return compare_at_spots(Library(aan_fits.fit(split).posterior), split.cases)
+
+
+def compare_at_spots(library: Library, papers: Sequence[Case]) -> Iterator[dict]:
+    drafts = some([spot for case in papers for spot in spots_of(case)], SPOTS)
+    rankers = {"default": make_ranker("default", library, questions=SPOT_QUESTIONS)}
+    rankers |= {name: make_ranker(name, library) for name in ("context-bm25", "bm25", "model")}
+    rankers["default without topics"] = make_ranker("default", library, without="topics", questions=SPOT_QUESTIONS)
+    first: dict[str, NDArray] = {}
     for name, ranker in rankers.items():
         for query, cases in {"whole draft": drafts, "passage": list(map(passage_only, drafts))}.items():
-            yield {"ranker": name, "query": query, **judge(ranker, cases)}
+            row, ranks = judge(ranker, cases)
+            gap, low, high, _ = estimate(first.setdefault(query, ranks.recall(10)) - ranks.recall(10))
+            yield {"ranker": name, "query": query, **row, "gap@10": gap, "±gap": (high - low) / 2}
 
 
 def spots_of(case: Case) -> Iterator[Case]:
