@@ -85,7 +85,9 @@ def compare_at_spots(library: Library, papers: Sequence[Case]) -> Iterator[dict]
     drafts = some([spot for case in papers for spot in spots_of(case)], SPOTS)
     rankers = {"default": make_ranker("default", library, questions=SPOT_QUESTIONS)}
     rankers |= {name: make_ranker(name, library) for name in ("context-bm25", "bm25", "model")}
-    rankers["default without topics"] = make_ranker("default", library, without="topics", questions=SPOT_QUESTIONS)
+    rankers["default without topics"] = make_ranker(
+        "default", library, without="topics", questions=SPOT_QUESTIONS
+    )
     first: dict[str, NDArray] = {}
     for name, ranker in rankers.items():
         for query, cases in {"whole draft": drafts, "passage": list(map(passage_only, drafts))}.items():

@@ -35,8 +35,8 @@ def encode_all(corpus: Corpus, queries: Queries | None, fields: dict[str, Any]) 
             raise ValueError(
                 f"{min(fields)} can be added only to a single draft. In a batch, each has its own."
             )
-        added = Document(**fields).cites
-        stated = [replace(stated[0], **fields | {"cites": (*stated[0].cites, *added)})]
+        fields["cites"] = (*stated[0].cites, *Document(**fields).cites)
+        stated = [replace(stated[0], **fields)]
     return [each if isinstance(each, Query) else corpus.encode(each) for each in stated]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -108,7 +109,7 @@ def _draft_scope(query: Query, library: Library, rng: np.random.Generator) -> Sc
 
 def _anonymous(query: Query, rng: np.random.Generator, left_blank: float = LEFT_BLANK) -> Query:
     """A new draft, which now and then comes without some or all of its metadata."""
-    blanks = {"title": None, "authors": (), "year": None, "venue": None}
+    blanks: dict[str, Any] = {"title": None, "authors": (), "year": None, "venue": None}
     is_bare = rng.random() < left_blank
     dropped = {name: blank for name, blank in blanks.items() if is_bare or rng.random() < LEFT_BLANK / 2}
     return replace(query, id=None, row=None, **dropped)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from tqdm.auto import tqdm
 
 from citezoo.corpus.checks import whole_number
+from citezoo.inference.runner import wants_bar
 from citezoo.prediction import network
 from citezoo.prediction.columns import choose_columns, encode, measure, standardise, starting_scores
 from citezoo.prediction.episodes import document_episodes, spot_episodes
@@ -87,7 +88,14 @@ class Learned(Ranker):
     def _train(self, for_spots: bool) -> Weights:
         rng, columns = np.random.default_rng(self.seed), self._columns[for_spots]
         episodes = (spot_episodes if for_spots else document_episodes)(self.library, self.questions, rng)
-        shown = tqdm(episodes, "Training the ranker", unit=" questions", disable=None, leave=False, delay=2)
+        shown = tqdm(
+            episodes,
+            "Training the ranker",
+            unit=" questions",
+            disable=not wants_bar(None),
+            leave=False,
+            delay=2,
+        )
         return learn([sample_list(columns, episode, rng) for episode in shown], len(columns), rng)
 
 

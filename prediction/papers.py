@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from citezoo.prediction.features import authors, metadata, text, titles, topics
+from citezoo.prediction.features import authors, citers, metadata, text, titles, topics
 from citezoo.prediction.features.authors import people
 from citezoo.prediction.library import Library, Vector, once
 from citezoo.prediction.vectors import ratio, sum_rows, unit
@@ -113,7 +113,7 @@ WSIC_COLUMNS: Columns = {
     ),
     "author-h-index": lambda view: np.log1p(best_author(view.library, h_indices(view))),
     "age": years_between,
-    "terms-citing": text.citer_tfidf,
+    "terms-citing": citers.citer_tfidf,
     "topics": topic_cosine,
     "authors": author_cosine,
     "authors-cited-article": lambda view: among_citing_authors(view, lambda pooled: pooled),

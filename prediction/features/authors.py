@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citezoo.corpus.names import fold, split_name
+from citezoo.prediction.features.citers import similar
 from citezoo.prediction.features.feature import feature
-from citezoo.prediction.features.text import similar, tfidf
+from citezoo.prediction.features.text import tfidf
 from citezoo.prediction.library import Library, Vector, once
 from citezoo.prediction.vectors import count_pairs, ratio, sum_rows
 from citezoo.prediction.view import View

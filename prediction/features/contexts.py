@@ -54,7 +54,7 @@ def pooled_sizes(scope: Scope, kind: Kind) -> Vector:
 
 @once
 def main_words(text: Text) -> NDArray:
-    """The tokens of the words that weigh most by TF-IDF. The rest of a long text adds cost, and little else."""
+    """The tokens of the words that weigh most by TF-IDF, which bounds the cost of a long text."""
     words, counts = text.counts
     kept = np.sort(top_rows(full_texts(text.library).vector(words, counts), MAIN_WORDS))
     return np.repeat(words[kept], counts[kept])

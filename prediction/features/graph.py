@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from citezoo.prediction.features.citers import similar
 from citezoo.prediction.features.feature import feature
-from citezoo.prediction.features.text import similar, tfidf
+from citezoo.prediction.features.text import tfidf
 from citezoo.prediction.library import Library, Vector, once
 from citezoo.prediction.vectors import count_pairs, ratio, sum_rows
 from citezoo.prediction.view import Scope, View
@@ -53,7 +54,7 @@ def shared_references(view: View) -> Vector:
 
 
 @feature("graph", "shares references", needs="links")
-def shared_rare_references(view: View) -> Vector:
+def shared_rare_references(view: View) -> NDArray:
     scope = view.scope
     shared = scope.over_references(view.cites / np.sqrt(scope.citations + 1))
     return shared / np.sqrt(scope.reference_counts + 1)
@@ -131,7 +132,8 @@ def passages(library: Library) -> csr_array:
         first, second = link[:-gap], link[gap:]
         near = (citing[first] == citing[second]) & (position[gap:] - position[:-gap] <= SAME_PASSAGE)
         pairs += [(cited[first[near]], second[near]), (cited[second[near]], first[near])]
-    return count_pairs(*np.concatenate(pairs, axis=1), (len(library), len(citing))).sign()
+    documents, links = np.concatenate(pairs, axis=1)
+    return count_pairs(documents, links, (len(library), len(citing))).sign()
 
 
 def mentioned_beside(scope: Scope, rows: NDArray, weights: NDArray | float = 1) -> Vector:

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citezoo.corpus.names import fold
+from citezoo.prediction.features.citers import similar
 from citezoo.prediction.features.feature import feature
-from citezoo.prediction.features.text import similar
 from citezoo.prediction.library import Library, Vector, once
 from citezoo.prediction.view import View
 

@@ -44,7 +44,7 @@ def root_mixtures(library: Library) -> NDArray[np.float32]:
 
 
 @once
-def overlaps(text: Text) -> Vector:
+def overlaps(text: Text) -> NDArray:
     """The Bhattacharyya coefficient with each document's mixture."""
     return root_mixtures(text.library) @ np.sqrt(mixture(text).ravel()) / len(mixture(text))
 
