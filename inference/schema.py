@@ -88,17 +88,17 @@ class Schema:
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> Self:
         """Undo what JSON does to tuples and arrays."""
-        probes = {
-            n: Probe(a, np.array(rows), b, np.array(items))
-            for n, (a, rows, b, items) in plain["probes"].items()
-        }
-        plain = plain | {
-            "footprints": {n: Footprint.from_plain(x) for n, x in plain.get("footprints", {}).items()}
-        }
         kinds = {"classes": int, "pinned": bool, "unread_documents": int}
-        arrays = {name: np.array(plain[name], kind) for name, kind in kinds.items()}
-        dims = {key: {name: tuple(x) for name, x in plain.get(key, {}).items()} for key in ("dims", "means")}
-        return cls(**plain | arrays | dims | {"probes": probes, "mixtures": tuple(plain["mixtures"])})
+        restored: dict[str, Any] = plain | {name: np.array(plain[name], kind) for name, kind in kinds.items()}
+        restored["mixtures"] = tuple(plain["mixtures"])
+        for key in ("dims", "means"):
+            restored[key] = {name: tuple(dims) for name, dims in plain.get(key, {}).items()}
+        restored["probes"] = {
+            name: Probe(mixture, np.array(rows), emission, np.array(items))
+            for name, (mixture, rows, emission, items) in plain["probes"].items()
+        }
+        restored["footprints"] = {n: Footprint.from_plain(x) for n, x in plain.get("footprints", {}).items()}
+        return cls(**restored)
 
 
 def _coordinates(structure: Structure) -> dict[str, list[str]]:

@@ -27,10 +27,10 @@ class RowCategorical(Distribution):
         return jnp.shape(self.table)[1]
 
     @constraints.dependent_property(is_discrete=True, event_dim=0)
-    def support(self) -> constraints.Constraint:  # type: ignore[override]
+    def support(self) -> constraints.Constraint:
         return constraints.integer_interval(0, self.columns - 1)
 
-    def log_prob(self, value: ArrayLike) -> jax.Array:  # type: ignore[override]
+    def log_prob(self, value: ArrayLike) -> jax.Array:
         return jnp.log(jnp.asarray(self.table)[self.row, value])
 
     def sample(self, key: jax.Array | None, sample_shape: tuple[int, ...] = ()) -> jax.Array:

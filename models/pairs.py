@@ -83,7 +83,7 @@ class PoissonLinks(Pairs):
         self.mixtures, self.volumes, self.propensities = mixtures, volumes, propensities
         super().__init__()
 
-    def log_prob(self, value: Any) -> jax.Array:  # type: ignore[override]
+    def log_prob(self, value: Any) -> jax.Array:
         ends = self._ends()
         rates = 2 * (ends[value[:, 0]] * ends[value[:, 1]]) @ self.volumes
         return jnp.log(rates).sum() - self.volumes.sum()
@@ -112,7 +112,7 @@ class ExponentialLinks(Pairs):
         self.non_links = sample
         super().__init__()
 
-    def log_prob(self, value: Any) -> jax.Array:  # type: ignore[override]
+    def log_prob(self, value: Any) -> jax.Array:
         shares = self._shares(np.append(value, self.non_links.pairs).max() + 1)
 
         def total(pairs: NDArray, within: jax.Array, between: jax.Array) -> jax.Array:
@@ -151,7 +151,7 @@ class LogisticLinks(Pairs):
         self.tables, self.rows, self.weights, self.non_links = tuple(tables), tuple(rows), weights, sample
         super().__init__()
 
-    def log_prob(self, value: Any) -> jax.Array:  # type: ignore[override]
+    def log_prob(self, value: Any) -> jax.Array:
         left, right = np.concatenate([value, self.non_links.pairs]).T
         logits = self.weights[-1] + np.log(self.non_links.stands_for)
         for number, (table, rows) in enumerate(zip(self.tables, self.rows, strict=True)):

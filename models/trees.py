@@ -83,7 +83,7 @@ class BlockLinks(Pairs):
         self.tree, self.path, self.densities = tree, path, densities
         super().__init__()
 
-    def log_prob(self, value: Any) -> jax.Array:  # type: ignore[override]
+    def log_prob(self, value: Any) -> jax.Array:
         linked, pairs = self.tree.tally_pairs(self.path, value)
         return (xlogy(1.0 * linked, self.densities) + xlog1py(pairs - linked, -self.densities)).sum()
 

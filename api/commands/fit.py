@@ -64,7 +64,7 @@ def fit(load_corpus: LoadCorpus, model: str | None, out: str, report: bool, **se
 
     warnings.simplefilter("ignore", facade.InterruptedWarning)
     options = {name: int(value) if value.is_integer() else value for name, value in settings.pop("options")}
-    given = options | given_options(settings)
+    given: dict[str, Any] = options | given_options(settings)
     chosen = model and find_model(model)  # a misspelt name should not wait for the corpus
     corpus = load_corpus()
     result = fitting.fit(chosen or default_model(corpus), corpus, out=out, **given)

@@ -36,7 +36,7 @@ class Sharded:
         self.plan = Plan(replace(structure, groups=(), sizes=[]), frozenset(), blocks=1, citing_sweeps=1)
 
     def start(self, key: NDArray[np.uint32], state: Arrays | None = None) -> "ShardedChain":
-        return ShardedChain(self, key, state and state["assignments"])
+        return ShardedChain(self, key, state["assignments"] if state else None)
 
     def pointwise(self, sample: Any) -> NoReturn:
         raise ValueError(
@@ -88,7 +88,8 @@ class ShardedChain:
 
     def topic_shares(self) -> NDArray:
         mixtures = (name for name, table in self.structure.tables.items() if table.is_mixture)
-        return sum(self.tables.counts(name).sum(axis=0) for name in mixtures) / self.structure.tokens
+        counts = [self.tables.counts(name).sum(axis=0) for name in mixtures]
+        return np.sum(counts, axis=0) / self.structure.tokens
 
     def parameters(self) -> Arrays:
         return {}

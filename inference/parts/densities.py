@@ -2,7 +2,7 @@
 
 import numpy as np
 import numpyro.distributions as dist
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from scipy.special import betaln
 
 from citezoo.inference.parts.terms import Term
@@ -17,7 +17,7 @@ class Densities:
         self.site = term.site
         self.linked, self.unlinked = term.prior(dist.Beta, "concentration1", "concentration0")
 
-    def draw(self, rng: np.random.Generator, linked: ArrayLike, unlinked: ArrayLike) -> Arrays:
+    def draw(self, rng: np.random.Generator, linked: NDArray | int, unlinked: NDArray | int) -> Arrays:
         densities = rng.beta(self.linked + linked, self.unlinked + unlinked)
         return {self.site: np.array(np.clip(densities, LOWEST, HIGHEST), np.float32)}
 
@@ -26,7 +26,7 @@ class Densities:
         densities = parameters[self.site].astype(np.float64)
         return np.array([np.log(densities), np.log1p(-densities)])
 
-    def log_joint(self, parameters: Arrays, linked: ArrayLike, unlinked: ArrayLike) -> float:
+    def log_joint(self, parameters: Arrays, linked: NDArray | int, unlinked: NDArray | int) -> float:
         """The log density of the prior and of so many pairs."""
         powers = np.array([self.linked + linked, self.unlinked + unlinked]) - 1
         return float(np.sum(powers * self.logs(parameters)) - np.sum(betaln(self.linked, self.unlinked)))

@@ -145,7 +145,7 @@ class SourceChain:
 
     def topic_shares(self) -> NDArray:
         mixtures = (self.counts[name] for name, table in self.specs.items() if table.is_mixture)
-        return sum(counts.sum(axis=0) for counts in mixtures) / len(self.topics)
+        return np.sum([counts.sum(axis=0) for counts in mixtures], axis=0) / len(self.topics)
 
     def parameters(self) -> Arrays:
         return {name: x for update in self.engine.updates for name, x in update.report(self.latents).items()}
