@@ -38,7 +38,8 @@ def table() -> pd.DataFrame:
         for model in models:  # compiling is not part of a model's time
             sample(model, data.subset(np.unique(data.links[:20])), 3, chains=1, warmup=1, draws=1)
         evaluation = citezoo.evaluate(data, models, threads=1, out=WORK / f"zoo-{name}", **settings)
-        tables[name] = evaluation.table.pivot_table("mean", "method", "measure", sort=False)
+        means = evaluation.table.pivot_table("mean", "method", "measure", sort=False)
+        tables[name] = means.join(evaluation.costs.groupby("method")["cpu_seconds"].mean())
     wanted = ["log_likelihood", "recall@10", "recall@50", "auc", "nmi", "cpu_seconds"]
     return pd.concat(tables, names=["corpus"]).reindex(columns=wanted)
 

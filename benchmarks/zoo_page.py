@@ -3,8 +3,7 @@
 import re
 from textwrap import fill
 
-import citezoo
-from benchmarks.data import ROOT, corpus
+from benchmarks.data import ROOT, cached_fit, corpus
 from citezoo.evaluation.zoo import describe, plate_diagram
 from citezoo.models import MODELS
 
@@ -40,10 +39,10 @@ def section(name: str) -> str:
 
 
 def draw_influence() -> None:
-    fit = citezoo.fit("citation-influence", corpus("scipy"), 30, chains=2, warmup=200, draws=50)
-    strengths = fit.influence().query("citing != cited")["strength"]
-    spread = strengths[strengths > 0.08].groupby("citing").size()
-    fit.plot.influence(spread.idxmax(), 8).figure.savefig(IMAGES / "influence.png", dpi=100)
+    fit = cached_fit("citation-influence", corpus("scipy"), 30, chains=2, warmup=200, draws=50)
+    # The paper whose references gave it the most different topics, by the account of both chains.
+    variety = fit.influence().query("low > 0.06").groupby("citing")["topic"].nunique()
+    fit.plot.influence(variety.idxmax(), 8).figure.savefig(IMAGES / "influence.png", dpi=100)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-COUNTING = ("gibbs", "nuts", "svi", "em", "blocked")
+COUNTING = ("gibbs", "nuts", "svi", "em", "blocked", "sharded")
 OPTIMISED = ("em", "nuts", "svi")
 SAMPLED = ("gibbs", "nuts", "svi")
 
@@ -67,7 +67,7 @@ CATALOGUE = {
     "plsa": Entry(
         "Hofmann 1999",
         (),
-        ("em", "gibbs", "nuts", "svi", "blocked"),
+        ("em", "gibbs", "nuts", "svi", "blocked", "sharded"),
         False,
         ("EM is not tempered. It adds 0.001 to every count, so that no word has probability zero.",),
     ),

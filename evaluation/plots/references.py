@@ -36,12 +36,12 @@ def influence(posterior: Posterior, id: str, n: int = 12, ax: Axes | None = None
     names = [_name(posterior, row) if row in given else "(its own)" for row in rows]
     ax.set_yticks(places, names, color=INK, parse_math=False)
     ax.set(xlabel="share of its words (line: range over the chains)", ylim=(len(rows) - 0.4, -0.6))
-    ax.set_title(f"What shaped {_name(posterior, corpus.row(id))}", parse_math=False)
+    ax.set_title(f"What shaped {id[:LABEL_WIDTH]}", loc="left", fontsize=10, parse_math=False)
     ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     ax.tick_params(axis="y", length=0)
     ax.grid(axis="x", color=FAINT)
     if left.any():
-        for text in ax.legend(loc="lower right").get_texts():
+        for text in ax.legend(loc="lower right", fontsize=8, frameon=False).get_texts():
             text.set_parse_math(False)
     return ax
 
