@@ -2,10 +2,12 @@
 
 import inspect
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
+from posixpath import basename, dirname
 from typing import Any
 
 from citezoo.corpus import named, storage
@@ -20,6 +22,10 @@ from citezoo.corpus.sources import open_source
 
 LIMITS = ("min_documents", "max_share", "max_words")
 TEXT_OPTIONS = ("stop_words", "stem", "tokenizer", "find_citations", "keep_references", *LIMITS)
+RESULT_MARKS = ("fit.npz", "evaluation-splits.csv")
+RESULT = re.compile(
+    r"(?:(.*)/)?(?:[^/]*\.npz|report\.html|evaluation\.html|evaluation(?:-splits)?\.csv|cells/[^/]*\.parquet)"
+)
 
 
 def load(
@@ -88,13 +94,24 @@ def _load_path(path: Path, format: str | None, options: dict[str, Any], progress
     if path.is_file() and storage.is_saved_corpus(path):
         return _read(Corpus.load, path, options, progress, {})
     with open_source(path) as files:
-        files, options = _without_edge_list(files, options)
+        files, options = _without_edge_list(_without_results(files, path), options)
         format, chosen = choose_format(files, str(path), format)
         notes = {"source": str(path), "format": format}
         if skipped := sorted({file.name for file in files} - {file.name for file in chosen}):
             notes["not read"] = f"{len(skipped):,} of {len(files):,} files, such as {', '.join(skipped[:3])}"
         reader = import_module(f"citezoo.corpus.readers.{FORMATS[format].reader}")
         return _read(reader.read, chosen, options, progress, notes)
+
+
+def _without_results(files: list[File], source: Path) -> list[File]:
+    """A fit or an evaluation may be saved inside its corpus's folder, and must not change the corpus."""
+    homes = {dirname(file.name) for file in files if basename(file.name) in RESULT_MARKS}
+    kept = [
+        file for file in files if not ((found := RESULT.fullmatch(file.name)) and (found[1] or "") in homes)
+    ]
+    if files and not kept:
+        raise ValueError(f"{source} holds citezoo's results, not a corpus: give the documents themselves")
+    return kept
 
 
 def _without_edge_list(files: list[File], options: dict[str, Any]) -> tuple[list[File], dict[str, Any]]:

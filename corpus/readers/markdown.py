@@ -14,6 +14,9 @@ from citezoo.corpus.readers.page import Page
 MAX_DEPTH = 100
 FRONT_MATTER = re.compile(r"\A\s*+---[ \t]*\n(?!\n)((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n]++)[^\[\]|\n]*+\|?([^\[\]\n]*+)\]\]")
+ATTACHMENT = re.compile(
+    r"!\[\[[^\[\]|#\n]{1,255}\.(?:png|jpe?g|gif|svg|webp|pdf)\b[^\[\]\n]{0,255}\]\]", re.IGNORECASE
+)
 MARKDOWN = MarkdownIt("commonmark", {"maxNesting": MAX_DEPTH + 2}).enable("table")
 
 
@@ -43,7 +46,7 @@ def _split_wiki_links(piece: Piece) -> Iterator[Piece]:
     if not isinstance(piece, str):
         yield piece
         return
-    first, *rest = WIKI_LINK.split(piece)
+    first, *rest = WIKI_LINK.split(ATTACHMENT.sub(" ", piece))
     yield first
     for target, shown, prose in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
         yield from (Reference((f"label:{target.strip()}",)), shown + prose)

@@ -134,3 +134,23 @@ def test_texts_with_an_edge_list_beside_them(write, tmp_path):
     write("links.csv", "citing,cited\nb.txt,a\n")
     corpus = citezoo.load(tmp_path)
     assert (links(corpus), words(corpus, "b")) == ({("b", "a")}, ["pear"])
+
+
+def test_a_picture_embedded_in_a_note_is_no_link(tmp_path):
+    (tmp_path / "a.md").write_text("Bees ![[hive.PNG|300]] swarm ![[b]]")
+    (tmp_path / "b.md").write_text("Honey")
+    corpus = citezoo.load(tmp_path)
+    assert (corpus.links.tolist(), corpus.left_out) == ([[0, 1]], {})
+
+
+def test_results_saved_among_the_pages_do_not_join_the_corpus(tmp_path):
+    pages = ["a.md", "news/report.html"]
+    results = ["run/fit.npz", "run/report.html", "grid/evaluation-splits.csv", "grid/evaluation.html"]
+    for name in [*pages, *results, "grid/cells/0a.parquet"]:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("Some words")
+    corpus = citezoo.load(tmp_path)
+    assert corpus.ids == ("a", "news/report")
+    assert "not read" not in corpus.notes
+    with pytest.raises(ValueError, match="results, not a corpus"):
+        citezoo.load(tmp_path / "run")
