@@ -22,13 +22,17 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
-        except (ValueError, OSError, MemoryError) as error:
+        except OSError as error:
+            plain = f"{error.strerror}: {error.filename!r}" if error.filename else str(error)
+            raise click.ClickException(plain) from error
+        except (ValueError, MemoryError) as error:
             raise click.ClickException(str(error)) from error
 
 
 @click.group(
     cls=Commands,
     commands=[inspect, fit, extend, report, recommend, evaluate, choose, models],
+    epilog="To begin: citezoo fit scipy --out run",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="citezoo")

@@ -12,7 +12,20 @@ if TYPE_CHECKING:
 
 LoadCorpus = Callable[[], "Corpus"]
 
-COUNT = click.IntRange(min=1)
+
+class AtLeast(click.ParamType):
+    """A whole number that the help shows as N, without the notation of click's own ranges."""
+
+    name = "n"
+
+    def __init__(self, lowest: int) -> None:
+        self.range = click.IntRange(min=lowest)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        return self.range.convert(click.INT.convert(value, param, ctx), param, ctx)
+
+
+COUNT = AtLeast(1)
 FLAG = {"is_flag": True, "default": None}
 # Only the options that are given reach `citezoo.load`, so the defaults live there alone.
 OPTIONS: dict[str, dict[str, Any]] = {
@@ -29,7 +42,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "--sheet": {"metavar": "NAME", "help": "The sheet of a workbook that holds the documents."},
     "--encoding": {"metavar": "NAME", "help": "The files' encoding, such as cp1252.  [default: UTF-8]"},
     "--radius": {
-        "type": click.IntRange(min=0),
+        "type": AtLeast(0),
         "help": "Context tokens on each side of a mention.  [default: 10]",
     },
     "--stop-words": {"metavar": "english|none|FILE", "help": "The words to drop.  [default: english]"},
@@ -63,7 +76,9 @@ def _load(source: str, corpus_format: str | None, column: tuple[str, ...], **opt
         raise click.BadParameter("write FIELD=NAME, as in text=Summary", param_hint="--column")
     options["columns"] = dict(choice.split("=", 1) for choice in column) or None
     if options["stop_words"] not in (None, "english", "none"):
-        options["stop_words"] = Path(options["stop_words"]).read_text("utf-8-sig").split()
+        if not (words := Path(options["stop_words"])).is_file():
+            raise click.BadParameter("give english, none, or a file of words", param_hint="--stop-words")
+        options["stop_words"] = words.read_text("utf-8-sig").split()
 
     from citezoo.corpus import load
 

@@ -39,15 +39,17 @@ SHARED_OPTIONS = [
     click.option("--estimator", metavar="NAME", help="kataria adds that paper's estimate of the likelihood."),
     click.option("--candidates", metavar="NAME", help="Rank all documents, or the cited.  [default: all]"),
     click.option("--priors", metavar="FILE", help="A TOML file with a prior for any of the tables."),
-    click.option("--chains", type=COUNT, help="[default: 2]"),
+    click.option("--chains", type=COUNT, help="Chains of each fit.  [default: 2]"),
     click.option("--warmup", type=SWEEPS, help="Sweeps before the first draw.  [default: 250]"),
     click.option("--draws", type=COUNT, help="Draws for each chain.  [default: 50]"),
     click.option("--engine", metavar="NAME", help="[default: the fastest that is exact]"),
-    click.option("--seed", type=SWEEPS, help="[default: 0]"),
+    click.option("--seed", type=SWEEPS, help="Of the splits and the fits.  [default: 0]"),
     threads_option,
     scheduler_option,
     click.option("--out", metavar="DIR", help="Write the tables and a page here, and resume from here."),
-    click.option("--format", "form", type=click.Choice(["text", "csv", "json"]), default="text"),
+    click.option(
+        "--format", "form", type=click.Choice(["text", "csv", "json"]), default="text", show_default=True
+    ),
 ]
 
 
@@ -86,7 +88,10 @@ def evaluate(load_corpus: LoadCorpus, form: str, **options: Any) -> None:
 @shared_options
 @corpus_options
 def choose(load_corpus: LoadCorpus, model: str | None, form: str, **options: Any) -> None:
-    """Pick the number of topics or the context radius on validation splits of CORPUS."""
+    """Pick the number of topics or the context radius for CORPUS.
+
+    Each setting is judged on the same validation splits.
+    """
     from citezoo.evaluation import comparison
     from citezoo.models.lookup import default_model
 

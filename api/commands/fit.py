@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from citezoo.commands.cluster import scheduler_option, scratch_option
-from citezoo.commands.corpus_options import COUNT, LoadCorpus, corpus_options
+from citezoo.commands.corpus_options import COUNT, AtLeast, LoadCorpus, corpus_options
 from citezoo.commands.report import announce
 
 if TYPE_CHECKING:
     from citezoo.facade import Fit
 
-SWEEPS = click.IntRange(min=0)
+SWEEPS = AtLeast(0)
 INTERRUPTED = 130
 
 threads_option = click.option("--threads", type=COUNT, help="Cores to use.  [default: all]")
@@ -27,7 +27,7 @@ report_option = click.option(
 @click.option(
     "--model", metavar="NAME", help="See `citezoo models`.  [default: cite-lda, or lda without links]"
 )
-@click.option("--topics", type=COUNT, default=20, show_default=True)
+@click.option("--topics", type=COUNT, default=20, help="How many topics.  [default: 20]")
 @click.option("--priors", metavar="FILE", help="A TOML file with a prior for any of the tables.")
 @click.option(
     "--set",
@@ -37,14 +37,21 @@ report_option = click.option(
     metavar="NAME NUMBER",
     help="An option of the model's own, as in `--set link_share 0.2`. See `citezoo models NAME`.",
 )
-@click.option("--chains", type=COUNT, help="[default: 4]")
+@click.option("--chains", type=COUNT, help="Independent chains, which are pooled.  [default: 4]")
 @click.option("--warmup", type=SWEEPS, help="Sweeps before the first draw.  [default: until the drift stops]")
 @click.option("--draws", type=COUNT, help="Draws for each chain.  [default: 500]")
 @click.option("--thin", type=COUNT, help="Sweeps for each draw.  [default: 1]")
-@click.option("--seed", type=SWEEPS, help="[default: 0]")
+@click.option("--seed", type=SWEEPS, help="The same seed gives the same fit.  [default: 0]")
 @threads_option
-@click.option("--engine", metavar="NAME", help="[default: the fastest that is exact]")
-@click.option("--checkpoint-seconds", type=click.FloatRange(min=0), help="[default: 30]")
+@click.option(
+    "--engine", metavar="NAME", help="Such as gibbs, nuts, svi or em.  [default: the fastest that is exact]"
+)
+@click.option(
+    "--checkpoint-seconds",
+    type=click.FloatRange(min=0),
+    metavar="S",
+    help="The least time between checkpoints.  [default: 30]",
+)
 @click.option("--overwrite", is_flag=True, help="Start afresh, and replace the fit that DIR holds.")
 @report_option
 @scheduler_option

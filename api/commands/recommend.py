@@ -26,10 +26,12 @@ CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 @click.option("--id", help="A document of the corpus: what is it missing?")
 @click.option("--title", help="The draft's title.")
 @click.option("--author", "authors", metavar="NAME", multiple=True, help="Repeat it for each author.")
-@click.option("--year", type=int)
-@click.option("--venue")
+@click.option("--year", type=int, help="The draft's year.")
+@click.option("--venue", help="The draft's journal or conference.")
 @click.option("--cites", metavar="ID", multiple=True, help="A known reference. Repeat it for each.")
-@click.option("--top", type=COUNT, help=f"[default: {TOP_FOR_READING}, or {TOP_IN_BATCH} with --queries]")
+@click.option(
+    "--top", type=COUNT, help=f"How many.  [default: {TOP_FOR_READING}, or {TOP_IN_BATCH} with --queries]"
+)
 @click.option("--ranker", default="default", help="Another one, such as logit-expanded, model or tfidf.")
 @click.option(
     "--format",

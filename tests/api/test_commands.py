@@ -75,3 +75,16 @@ def test_a_mistake_is_one_message_and_leaves_nothing(line, message, run, tmp_pat
     assert result.exit_code != 0
     assert message in result.output
     assert [path.name for path in tmp_path.iterdir()] == ["papers.jsonl"]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("inspect papers.jsonl --links gone.csv", "Error: No such file or directory: 'gone.csv'"),
+        ("inspect papers.jsonl --stop-words german", "give english, none, or a file of words"),
+        ("fit papers.jsonl --out run --topics 0", "0 is not in the range"),
+        ("fit papers.jsonl --out run --topics many", "'many' is not a valid integer."),
+    ],
+)
+def test_a_slip_is_explained_in_plain_words(run, line, message):
+    assert message in run(line).output
