@@ -42,7 +42,7 @@ def defaults() -> Iterator[dict]:
         for table in CANDIDATES
         for value in CANDIDATES[table]
     }
-    for name in ("cora", "citeseer", "scipy", "peps"):
+    for name in ("cora", "citeseer", "scipy"):
         schedule = {"chains": 2, "warmup": 200, "draws": 50, "seed": VALIDATION_SEED}
         compared = citezoo.compare_priors(
             "cite-lda", corpus(name), candidates, TOPICS, threads=1, **schedule
