@@ -51,7 +51,8 @@ class Plan:
         """The token, counting group after group, that stands at each position."""
         self.jobs: list[Job] = []
         self.spans: dict[str, slice] = stack({group.mixture.site: len(group) for group in structure.groups})
-        citing, others = [], []
+        citing: list[list[list[Job]]] = []
+        others: list[list[list[Job]]] = []
         for group in structure.groups:
             (citing if group.mixture.table == DOC_TOPICS else others).append(self._rounds(group))
         self.rounds = [jobs for rounds in citing * citing_sweeps + others for jobs in rounds]

@@ -133,7 +133,7 @@ def search_lane(running: Any, lane: int, last: int, uniform: Any) -> int:
 
 @inlined
 def _accept(weights: Weights, task: Task, tallies: int, old: int, new: int, odds: Any) -> int:
-    """Move the tallies to `new` or keep them at `old`. `odds` is the Metropolis test before the true tallies."""
+    """Move the tallies to `new`, or keep them at `old`. `odds` is the Metropolis test without them."""
     against, toward = odds
     for slot in range(tallies):
         tally, power = row(task.tallies, 0)[slot], row(task.powers, 0)[slot]
