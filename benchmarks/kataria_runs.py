@@ -18,7 +18,7 @@ RADIUS_TOPICS = {"aan": TOPICS, "webkb": (25,), "peps": ()}
 MEASURES = ["log_likelihood", "kataria_log_likelihood", "worst_rank", "map"]
 PROTOCOL = {"repeats": 5, "share": 0.3, "estimator": "kataria", "candidates": "cited"}
 SCHEDULE = {"chains": 1, "warmup": 120, "draws": 30}
-TIMED_SWEEPS, TIMED_SEEDS, SETTLED = 250, 3, 0.98
+TIMED_SWEEPS, TIMED_SEEDS, SETTLED = 250, 3, 0.02
 
 
 def priors(topics: int) -> dict[str, float]:
@@ -41,7 +41,7 @@ def held_out_scores(name: str, corpus: citezoo.Corpus, threads: int | None) -> p
 
 
 def convergence_times(corpus: citezoo.Corpus) -> pd.DataFrame:
-    """The CPU seconds until the log joint has made `SETTLED` of its rise after the first record."""
+    """The CPU seconds until the log joint is within `SETTLED` nats a token of its level at the end."""
     rows = []
     for model in MODELS:
         sample(model, corpus, 2, chains=1, warmup=1, draws=1)  # so that compilation is not timed
@@ -50,9 +50,10 @@ def convergence_times(corpus: citezoo.Corpus) -> pd.DataFrame:
             for model in MODELS:
                 started = time.process_time()
                 settings = {"chains": 1, "warmup": TIMED_SWEEPS, "draws": 1, "seed": seed, "threads": 1}
-                trace = sample(model, corpus, topics, priors=priors(topics), **settings).warmup_lp[0]
+                posterior = sample(model, corpus, topics, priors=priors(topics), **settings)
                 pace = (time.process_time() - started) / TIMED_SWEEPS
-                enough = trace[0] + SETTLED * (trace[-3:].mean() - trace[0])
+                trace = posterior.warmup_lp[0] / posterior.schema.tokens
+                enough = trace[-3:].mean() - SETTLED
                 sweeps = TRACE_EVERY * (1 + np.argmax(trace >= enough))
                 rows.append([model, topics, seed, sweeps, sweeps * pace])
     return pd.DataFrame(rows, columns=["method", "topics", "seed", "sweeps", "seconds"])
