@@ -17,8 +17,6 @@ from citezoo.inference.cluster.engine import ShardedChain
 from citezoo.inference.sampling import prepare
 from citezoo.models import cite_plsa_lda, lda
 
-pytestmark = pytest.mark.xdist_group("cluster")
-
 PRIORS = {"doc_topics": [0.6, 1.4], "topic_words": 0.7, "topic_links": [0.5, 0.9, 1.2], "pool_topics": 1.0}
 SHORT = {"engine": "sharded", "chains": 1, "warmup": 4, "draws": 6, "shards": 3}
 
