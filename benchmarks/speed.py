@@ -112,13 +112,13 @@ def show(runs: pd.DataFrame) -> None:
     "--library", "libraries", multiple=True, type=click.Choice(list(LIBRARIES)), default=["citezoo", *RIVALS]
 )
 @click.option("--threads", default=1)
-@click.option("--repeats", default=3)
+@click.option("--seed", "seeds", multiple=True, type=int, default=(0, 1, 2), help="One for each repeat.")
 @click.option("--out", type=Path, default=data.RESULTS / "speed.csv", help="Its other runs are kept.")
-def main(corpora: tuple, topics: tuple, libraries: tuple, threads: int, repeats: int, out: Path) -> None:
+def main(corpora: tuple, topics: tuple, libraries: tuple, threads: int, seeds: tuple, out: Path) -> None:
     if "mallet" in libraries and not shutil.which("mallet"):
         raise click.UsageError("Put MALLET's `mallet` command on the PATH.")
     runs = pd.read_csv(out) if out.exists() else pd.DataFrame()
-    for seed, name in product(range(repeats), corpora):
+    for seed, name in product(seeds, corpora):
         fresh = pd.DataFrame(measure(name, topics, libraries, threads, seed))
         runs = pd.concat([runs, fresh]).drop_duplicates([*CASE, "library", "seed", "sweeps"], keep="last")
         runs.round(4).to_csv(out, index=False)
