@@ -104,16 +104,12 @@ class PriorComparison:
 
     def plot(self, axes: Sequence[Axes] | None = None) -> Sequence[Axes]:
         """A panel a measure, with each prior's paired difference from the first and its 95% interval."""
-        import matplotlib.pyplot as plt
-
         from citezoo.evaluation.comparison.plots import title
-        from citezoo.evaluation.style import ACCENT, GREY, STYLE
+        from citezoo.evaluation.style import ACCENT, GREY, panels
 
         measures, rows = self._measures, range(len(self.table))
         if axes is None:
-            with plt.rc_context(STYLE):
-                size = 2.2 + 2.3 * len(measures), 1.0 + 0.32 * len(rows)
-                axes = list(plt.subplots(1, len(measures), figsize=size, sharey=True, squeeze=False)[1][0])
+            axes = panels(len(measures), (2.2 + 2.3 * len(measures), 1.0 + 0.32 * len(rows)))
         if len(axes) != len(measures):
             raise ValueError(f"Give {len(measures)} axes, for {', '.join(measures)}.")
         for ax, measure in zip(axes, measures, strict=True):

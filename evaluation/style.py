@@ -39,12 +39,17 @@ Size = tuple[float, float]
 
 def axes(ax: Axes | None = None, size: Size = (6.0, 3.2)) -> Axes:
     """The axes that the caller gave, or else those of a new figure of this size in inches."""
-    if ax is not None:
-        return ax
+    return panels(1, size)[0] if ax is None else ax
+
+
+def panels(count: int, size: Size) -> list[Axes]:
+    """A new figure with a row of axes, which share their y axis."""
     import matplotlib.pyplot as plt
 
+    # The first figure switches a notebook's plotting on, and leaving `rc_context` would switch it off again.
+    figure = plt.figure(figsize=size, layout="constrained")
     with mpl.rc_context(STYLE):
-        return plt.subplots(figsize=size)[1]
+        return list(figure.subplots(1, count, sharey=True, squeeze=False)[0])
 
 
 def colour(number: int) -> str:
