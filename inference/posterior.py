@@ -195,6 +195,10 @@ class Posterior:
     def _fold_ins(self) -> list[FoldIn]:
         return fold_ins(self)
 
+    def __getstate__(self) -> dict[str, object]:
+        """Closures cannot be sent to another process, and are quickly made again."""
+        return {name: value for name, value in vars(self).items() if name != "_fold_ins"}
+
     def mean(self, name: str) -> NDArray:
         """Each chain's posterior mean of a sampled quantity, such as "doc_topics_covariance"."""
         return self.means[name] if name in self.means else self.draws[name].mean(axis=1, dtype=float)
