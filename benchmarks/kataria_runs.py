@@ -13,6 +13,7 @@ from citezoo.inference.warmup import TRACE_EVERY
 
 MODELS = ("link-lda", "link-plsa-lda", "cite-lda", "cite-plsa-lda")
 TOPICS, RADIUS, RADII = (10, 25, 50), 10, (3, 6, 15)
+MODEL_TOPICS = {"aan": TOPICS, "webkb": TOPICS, "peps": (10, 25)}
 RADIUS_TOPICS = {"aan": TOPICS, "webkb": (25,), "peps": ()}
 """The numbers of topics at which each corpus gets the other radii too."""
 MEASURES = ["log_likelihood", "kataria_log_likelihood", "worst_rank", "map"]
@@ -33,7 +34,7 @@ def held_out_scores(name: str, corpus: citezoo.Corpus, threads: int | None) -> p
         settings = PROTOCOL | SCHEDULE | {"priors": priors(topics), "radius": radius, "threads": threads}
         return citezoo.evaluate(corpus, models, topics, out=WORK / "kataria", **settings).scores
 
-    parts = [scores(MODELS, topics, RADIUS) for topics in TOPICS]
+    parts = [scores(MODELS, topics, RADIUS) for topics in MODEL_TOPICS[name]]
     parts += [scores(["cite-plsa-lda"], topics, RADII).dropna() for topics in RADIUS_TOPICS[name]]
     found = pd.concat(parts).drop_duplicates()
     wide = found.pivot(index=["method", "topics", "radius", "split"], columns="measure", values="value")
