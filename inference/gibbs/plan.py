@@ -24,6 +24,7 @@ TOPICS_PER_BATCH = 2048
 TOPICS_PER_TILE, MIN_TILE = 2**17, 64
 # A window's share of all tokens is about the share of proposals that may be refused.
 MIN_WINDOWS, MAX_WINDOW_BATCHES = 128, 256
+RUNS_PER_BLOCK = 32
 
 
 class Job(NamedTuple):
@@ -148,8 +149,16 @@ def stack(sizes: dict[str, int]) -> dict[str, slice]:
 
 
 def _deal(usage: NDArray, blocks: int) -> NDArray[np.int32]:
-    """Deal items out back and forth, the most used first, so that the blocks get equal work."""
-    block_of = np.zeros(len(usage), np.int32)
-    turn = np.arange(len(usage)) % (2 * blocks)
-    block_of[np.argsort(-usage, kind="stable")] = np.minimum(turn, 2 * blocks - 1 - turn)
-    return block_of
+    """Give each run of items, the most used first, to the block with the least work so far.
+
+    A core reads ahead of the row that it wants, so neighbouring rows should belong to one thread.
+    """
+    if blocks == 1:
+        return np.zeros(len(usage), np.int32)
+    run = max(1, len(usage) // (RUNS_PER_BLOCK * blocks))
+    work, loads = np.add.reduceat(usage, np.arange(0, len(usage), run)), np.zeros(blocks)
+    block_of = np.empty(len(work), np.int32)
+    for number in np.argsort(-work, kind="stable"):
+        block_of[number] = loads.argmin()
+        loads[block_of[number]] += work[number]
+    return np.repeat(block_of, run)[: len(usage)]

@@ -17,7 +17,7 @@ from citezoo.inference.structure import DOC_TOPICS, TOPIC_WORDS, Structure
 
 REPAIR_SWEEPS = frozenset({15, 30, 45, 65, 90, 120, 160})
 # Large corpora have many modes of about one height, and no trap worth the search.
-MOST_TOKENS, MOST_TOPICS = 1_000_000, 64
+MOST_TOKENS, MOST_TOPICS = 200_000, 64
 TWINS = 0.7
 """The Bhattacharyya overlap of their words, or of their documents, that makes two topics twins."""
 CLEAN_CUT = 0.15

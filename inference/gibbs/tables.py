@@ -17,6 +17,8 @@ from citezoo.inference.structure import Arrays
 CELL_LIMIT = 2**22
 # Below this, a product of three cells and two tallies could underflow.
 SMALLEST_WEIGHT = 1e-10
+# Each thread writes its tallies for every token, so they lie a page apart.
+TALLY_GAP = 1024
 
 
 class CountTables:
@@ -40,14 +42,12 @@ class CountTables:
             values=aligned_zeros(sum(map(len, prior_of)), plan.width, np.float32),
             priors=aligned_zeros(ends[-1], plan.width, np.float32),
             prior_of=np.concatenate([[], *prior_of]).astype(np.int32),
-            tallies=aligned_zeros(tallies, plan.width, np.int32),
+            tallies=aligned_zeros(tallies, plan.width + TALLY_GAP, np.int32),
             tally_priors=np.ones((tallies, plan.width), np.float32),
         )
         for task, span in plan.jobs:
             add_tokens(self.weights.values, task.rows, task.collapsed, topics[span])
-            self.weights.tallies[task.tallies] += np.bincount(topics[span], minlength=plan.width).astype(
-                np.int32
-            )
+            self.weights.tallies[task.tallies, : self.size] += np.bincount(topics[span], minlength=self.size)
         self.set(values)
         self._heavy = {
             n: np.flatnonzero(plan.usage[n] >= CELL_LIMIT) for n in plan.rows if n not in plan.held
