@@ -78,6 +78,9 @@ def test_a_notebook_was_saved_after_one_clean_run(notebook):
         r'jupyter\.widget|site-packages|[" ]/(home|root|tmp|Users)/', notebook.read_text("utf-8")
     )
     assert notebook.stat().st_size < LARGEST_FILE
+    for cell in code:
+        if re.search(r"\.plot\b|plt\.subplots", "".join(cell["source"])):
+            assert any("image/png" in output.get("data", ()) for output in cell["outputs"])
 
 
 @each_notebook
