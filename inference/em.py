@@ -75,8 +75,7 @@ class EMChain(Climber):
 
     @property
     def point(self) -> Point:
-        specs = self.structure.tables.items()
-        return Point(self.tables, {n: t.concentration for n, t in specs if t.concentration is not None}, {})
+        return Point(self.tables, self.structure.concentrations, {})
 
     def state(self) -> Arrays:
         return super().state() | self.tables

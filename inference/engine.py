@@ -1,6 +1,7 @@
 """What the run loop needs from an engine. An engine starts chains, and a chain takes steps."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
 from typing import Any, Literal, Protocol
 
 import numpy as np
@@ -25,7 +26,11 @@ class Chain(Protocol):
     """One chain's current state. Its randomness depends only on its key and the number of the sweep."""
 
     def step(self, sweep: int) -> None:
-        """One sweep. If the chain has a `warm_step` too, the warm-up calls that instead."""
+        """One sweep."""
+
+    def warm_step(self, sweep: int) -> None:
+        """One sweep of the warm-up, which need not be exact."""
+        self.step(sweep)
 
     def state(self) -> Arrays:
         """All that `Engine.start` needs to continue from here."""
@@ -38,6 +43,10 @@ class Chain(Protocol):
 
     def parameters(self) -> Arrays:
         """The small sampled quantities that `Engine.dims` lists."""
+
+    def means(self) -> Arrays:
+        """The large quantities that `Engine.means` lists."""
+        return {}
 
     def table(self, name: str, items: Items = ALL) -> NDArray:
         """A table as items × topics: its value, or its mean given the topics if it is collapsed."""
@@ -53,19 +62,19 @@ class Chain(Protocol):
 
 
 class Engine(Protocol):
-    """A way to fit one model to one corpus.
-
-    It may also have `means`: the axes of quantities that are too large to keep in every draw. Its
-    chains then have a method `means()` that gives them, and only their running means are kept.
-    """
+    """A way to fit one model to one corpus. An engine inherits from this for the defaults."""
 
     structure: Structure
     method: Method
     """Unless "mcmc", the warm-up optimises, and the chains are restarts with one draw each: the result."""
     dims: Dims
     """The axes of each of a chain's `parameters`. Those whose name ends in "topic" are aligned."""
-    threads: int
+    means: Mapping[str, tuple[str, ...]] = MappingProxyType({})
+    """The axes of the quantities that are too large for every draw. Only their running means are kept."""
+    threads: int = 1
     """How many threads one chain keeps busy."""
+    default_warmup: int | None = None
+    """Set by an engine that adapts, and so must know its warm-up ahead. It is told the run's as `warmup`."""
 
     def start(self, key: NDArray[np.uint32], state: Arrays | None = None) -> Chain: ...
 

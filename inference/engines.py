@@ -1,4 +1,4 @@
-"""The engines by name. To add one, write a class that follows `Engine` and give it a line here."""
+"""The engines by name. To add one, write a class that inherits from `Engine` and give it a line here."""
 
 import inspect
 from pkgutil import resolve_name
@@ -30,8 +30,7 @@ def choose_engine(structure: Structure) -> str:
     EM and the priors are beyond it. Any other model outside the Gibbs shape is left to Gibbs's error,
     which names the site: NUTS is far slower, and one changed line often brings the model back.
     """
-    is_conjugate = all(table.concentration is not None for table in structure.tables.values())
-    if structure.engine and (structure.engine != "em" or is_conjugate):
+    if structure.engine and (structure.engine != "em" or structure.is_conjugate):
         return structure.engine
     if structure.parts:
         return default_engine(structure)
@@ -46,13 +45,12 @@ def engine_class(name: str) -> Any:
 def make_engine(
     name: str, structure: Structure, threads: int, schedule: Schedule, options: dict[str, Any]
 ) -> Engine:
-    """An engine that adapts has a `default_warmup`, and is told the run's as `warmup`."""
     kind = part_engine(name, structure) or engine_class(name)
     accepted = [option for option in list(inspect.signature(kind).parameters)[2:] if option != "warmup"]
     for option in options.keys() - set(accepted):
         own = f" The engine's own are {', '.join(accepted)}." if accepted else ""
         raise ValueError(f"Neither the fit, the model nor the {name} engine has a setting {option!r}.{own}")
-    if hasattr(kind, "default_warmup"):
+    if kind.default_warmup is not None:
         options = options | {"warmup": schedule.warmup}
     with HANDLER_STACK:  # many engines trace the model again
         return kind(structure, threads, **options)

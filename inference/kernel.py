@@ -120,7 +120,7 @@ class _Host:
         same = chain and jax.tree.map(np.array_equal, (chain.topics, chain.latents), (topics, parameters))
         if not chain or not jax.tree.all(same):
             chain = self.engine.chain(key.copy(), topics, parameters)
-        (getattr(chain, "warm_step", chain.step) if sweep < self.warmup else chain.step)(int(sweep))
+        (chain.warm_step if sweep < self.warmup else chain.step)(int(sweep))
         return self._keep(chain)
 
     def _keep(self, chain: GibbsChain) -> Any:

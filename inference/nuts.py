@@ -19,7 +19,7 @@ from citezoo.corpus import Tokens
 from citezoo.corpus.checks import real_number, whole_number
 from citezoo.inference.compiling import compiled_once
 from citezoo.inference.density import Density, staged
-from citezoo.inference.engine import Method
+from citezoo.inference.engine import Engine, Method
 from citezoo.inference.expectation import Distinct
 from citezoo.inference.point import Point, PointChain
 from citezoo.inference.pointwise import word_given_rest
@@ -30,12 +30,11 @@ ATTEMPTS_TO_START = 100
 MAX_CELLS = 10**8
 
 
-class NUTS:
+class NUTS(Engine):
     """The warm-up tunes the step size toward `target_accept_prob`, and a diagonal mass matrix."""
 
     method: Method = "mcmc"
     default_warmup = 500
-    threads = 1
 
     def __init__(
         self,

@@ -8,16 +8,15 @@ from numpy.typing import NDArray
 
 from citezoo.corpus import Tokens
 from citezoo.corpus.checks import real_number
+from citezoo.inference.engine import Engine
 from citezoo.inference.expectation import Distinct
 from citezoo.inference.point import PointChain
 from citezoo.inference.seeding import steer_counts
 from citezoo.inference.structure import Arrays, Structure
 
 
-class Optimiser:
+class Optimiser(Engine):
     """The part of `Engine` that does not depend on the objective."""
-
-    threads = 1
 
     def __init__(self, structure: Structure, tolerance: float) -> None:
         self.structure, self.tolerance = structure, real_number("tolerance", tolerance, 0, np.inf)

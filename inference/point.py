@@ -1,13 +1,13 @@
 """A chain that has a value for every table, and no topics for its tokens."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from citezoo.inference.engine import ALL, Items
+from citezoo.inference.engine import ALL, Chain, Items
 from citezoo.inference.expectation import Distinct, expected_counts
 from citezoo.inference.structure import Arrays, Structure
 
@@ -20,7 +20,7 @@ class Point(NamedTuple):
     parameters: Arrays
 
 
-class PointChain(ABC):
+class PointChain(Chain):
     """The part of `Chain` that can be read off a `Point`."""
 
     structure: Structure

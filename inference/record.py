@@ -87,7 +87,7 @@ class Recorder:
         if DOC_TOPICS in tables and (prior := chain.concentration(DOC_TOPICS)) is not None:
             tables[DOC_PRIOR] = np.broadcast_to(prior.mean(axis=0), (1, self.schema.topics))
         if self.schema.means:
-            offered = chain.parameters() | getattr(chain, "means", dict)()
+            offered = chain.parameters() | chain.means()
             tables |= {name: offered[name] for name in self.schema.means}
         for name, table in tables.items():
             table = relabel(table, self.schema.means.get(name, TABLE_DIMS), record.labels)

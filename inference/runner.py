@@ -91,7 +91,7 @@ class Runner:
                 self.chains[number], record.state = self.engine.start(self.keys[number], record.state), None
             chain = self.chains[number]
             is_warming = warmup is None or record.sweeps < warmup
-            (getattr(chain, "warm_step", chain.step) if is_warming else chain.step)(record.sweeps)
+            (chain.warm_step if is_warming else chain.step)(record.sweeps)
             record.sweeps += 1
             if is_warming:
                 if record.sweeps % TRACE_EVERY == 0:

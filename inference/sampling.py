@@ -156,7 +156,7 @@ def _schedule_for(engine: str, schedule: Schedule) -> Schedule:
     kind = engine_class(engine)
     if kind.method != "mcmc":
         return replace(schedule, draws=1, thin=1)
-    if schedule.warmup is None and hasattr(kind, "default_warmup"):
+    if schedule.warmup is None and kind.default_warmup is not None:
         return replace(schedule, warmup=min(kind.default_warmup, schedule.max_warmup))
     return schedule
 

@@ -78,7 +78,7 @@ class Schema:
                 else []
             ),
             method=engine.method,
-            means=getattr(engine, "means", {}) | large,
+            means={**engine.means, **large},
             coordinates=coordinates,
             parts=parts,
             footprints=take_footprints(structure),
@@ -115,8 +115,7 @@ def _is_large(dims: tuple[str, ...], structure: Structure, coordinates: dict[str
 
 def _topic_priors(structure: Structure) -> list[NDArray]:
     """The fixed concentrations that differ between topics."""
-    priors = (table.concentration for table in structure.tables.values())
-    return [prior for prior in priors if prior is not None and prior.shape[1] > 1]
+    return [prior for prior in structure.concentrations.values() if prior.shape[1] > 1]
 
 
 def _classes(structure: Structure) -> NDArray[np.intp]:

@@ -117,12 +117,22 @@ class Structure:
         """The declared prior of each table that has one, by the name of its site."""
         return {table.site: table.infer["prior"] for table in self.tables.values() if "prior" in table.infer}
 
+    @property
+    def concentrations(self) -> Arrays:
+        """That of each table whose prior is a fixed Dirichlet."""
+        return {name: x.concentration for name, x in self.tables.items() if x.concentration is not None}
+
+    @property
+    def is_conjugate(self) -> bool:
+        """Whether every table's prior is a fixed Dirichlet."""
+        return len(self.concentrations) == len(self.tables)
+
     def digest(self) -> str:
         """A checksum of the tables, their fixed priors and what every token reads."""
         shapes = [(name, table.is_mixture, table.items) for name, table in self.tables.items()]
         lookups = [lookup for group in self.groups for lookup in group.lookups]
         checksum = crc32(repr((self.topics, shapes, [x.table for x in lookups], self.parameters)).encode())
-        priors = [table.concentration for table in self.tables.values() if table.concentration is not None]
+        priors = list(self.concentrations.values())
         priors += [group.weights for group in self.groups if group.weights is not None]
         checksum = crc32("".join([*self.extras, *self.free]).encode(), checksum)
         for array in [prior.astype(np.float32) for prior in priors] + [lookup.item for lookup in lookups]:

@@ -15,34 +15,33 @@ from scipy.sparse import csr_array
 from citezoo.corpus import Tokens
 from citezoo.corpus.checks import whole_number
 from citezoo.inference.blocked import device
-from citezoo.inference.engine import ALL, LINK_TOPICS, Items, Method
-from citezoo.inference.gibbs.chain import as_32_bits, generator
-from citezoo.inference.gibbs.engine import check_limits, first_state, link_tokens
+from citezoo.inference.engine import ALL, LINK_TOPICS, Chain, Engine, Items, Method
+from citezoo.inference.gibbs.links import LinkTokens
 from citezoo.inference.gibbs.starting import loosened
+from citezoo.inference.gibbs.state import check_limits, check_topics, first_state, generator
 from citezoo.inference.gibbs.tables import SMALLEST_WEIGHT
 from citezoo.inference.pointwise import word_given_rest
 from citezoo.inference.structure import Arrays, Group, Lookup, Structure
-from citezoo.inference.updates import choose_updates
+from citezoo.inference.updates import Updates, choose_updates
+from citezoo.inference.updates.combined import as_32_bits
 
 # Tokens × topics in a chunk, by default: enough to fill a GPU, or to stay in a CPU's cache.
 CHUNK_CELLS = {"cpu": 2**18}
 ACCELERATOR_CHUNK_CELLS = 2**28
 
 
-class Blocked:
+class Blocked(Engine):
     """At most `chunk` tokens draw their topics at a time, which bounds the memory."""
 
     method: Method = "mcmc"
-    threads = 1
 
     def __init__(self, structure: Structure, threads: int = 1, *, chunk: int | None = None) -> None:
         structure.require_plain()
         check_limits(structure)
-        self.structure, self.updates = structure, choose_updates(structure)
-        self.dims = {name: dims for update in self.updates for name, dims in update.dims.items()}
-        held = {name for update in self.updates for name, is_held in update.held.items() if is_held}
+        self.structure, self.updates = structure, Updates(structure, choose_updates(structure))
+        self.dims = self.updates.dims
         self.kinds = {
-            name: device.TableKind(name, table.items, table.is_mixture, name in held)
+            name: device.TableKind(name, table.items, table.is_mixture, name in self.updates.held)
             for name, table in structure.tables.items()
         }
         reads = tuple(tuple(lookup.table for lookup in group.lookups) for group in structure.groups)
@@ -55,8 +54,7 @@ class Blocked:
     def start(self, key: NDArray[np.uint32], state: Arrays | None = None) -> "BlockedChain":
         latents = dict(state or first_state(self.structure, self.updates, key))
         topics = latents.pop("assignments")
-        if topics.shape != (self.structure.tokens,) or topics.max() >= self.structure.topics:
-            raise ValueError("The chain's state belongs to another corpus, model or number of topics.")
+        check_topics(self.structure, topics)
         groups = self.structure.by_site(topics.astype(np.uint16)).values()
         return BlockedChain(self, key, [jax.device_put(self._chunks(group, 0)) for group in groups], latents)
 
@@ -64,8 +62,8 @@ class Blocked:
         return word_given_rest(self.structure, sample, BlockedChain.left_out)
 
     @cached_property
-    def link_tokens(self) -> tuple[NDArray, NDArray, int] | None:
-        return link_tokens(self.structure)
+    def link_tokens(self) -> LinkTokens | None:
+        return LinkTokens.of(self.structure)
 
     def _items(self, group: Group) -> jax.Array:
         lookups = [self._chunks(lookup.item, self.kinds[lookup.table].items) for lookup in group.lookups]
@@ -76,7 +74,7 @@ class Blocked:
         return np.pad(values, (0, -len(values) % chunks), constant_values=padding).reshape(chunks, -1)
 
 
-class BlockedChain:
+class BlockedChain(Chain):
     """Its state is the topics alone, since every sweep starts by drawing the tables afresh."""
 
     def __init__(self, engine: Blocked, key: NDArray[np.uint32], topics: list, latents: Arrays) -> None:
@@ -84,11 +82,7 @@ class BlockedChain:
         self.topics, self.latents = topics, as_32_bits(latents)
         self.counts = device.count(self.layout, engine.items, topics)
         self.values: dict[str, jax.Array] = {}
-        self._set(
-            {n: t.concentration for n, t in engine.structure.tables.items() if t.concentration is not None}
-        )
-        for update in engine.updates:
-            self._set(update.values(self.latents))
+        self._set(engine.updates.values(self.latents))
 
     def warm_step(self, sweep: int) -> None:
         with loosened(self._set, self.engine.structure, sweep):
@@ -96,10 +90,7 @@ class BlockedChain:
 
     def step(self, sweep: int) -> None:
         rng = generator(self.key, sweep + 1)
-        for update in self.engine.updates:
-            if sweep in update.sweeps:
-                self.latents |= as_32_bits(update.step(rng, self.latents, self._sparse_counts))
-                self._set(update.values(self.latents))
+        self.engine.updates.step(sweep, rng, self.latents, self._sparse_counts, self._set)
         self.topics, self.counts = jax.block_until_ready(
             device.sweep(self.layout, self.key, sweep, self.counts, self.values, self.engine.items)
         )
@@ -116,13 +107,13 @@ class BlockedChain:
     def stats(self) -> dict[str, float]:
         with jax.enable_x64(True):
             tokens = float(device.log_likelihood(self.layout, self.counts, self.values))
-        return {"lp": tokens + sum(update.log_prior(self.latents) for update in self.engine.updates)}
+        return {"lp": tokens + self.engine.updates.log_prior(self.latents)}
 
     def topic_shares(self) -> NDArray:
         return np.asarray(device.tokens_per_topic(self.layout, self.counts)) / self.engine.structure.tokens
 
     def parameters(self) -> Arrays:
-        return {name: x for update in self.engine.updates for name, x in update.report(self.latents).items()}
+        return self.engine.updates.report(self.latents)
 
     def table(self, name: str, items: Items = ALL) -> NDArray:
         return self._mean(name, None)[items] if isinstance(items, slice) else self._mean(name, items)
@@ -137,12 +128,8 @@ class BlockedChain:
 
     def snapshot(self) -> dict[str, csr_array]:
         counts = {name: self._sparse_counts(name) for name in self.engine.kinds}
-        if found := self.engine.link_tokens:
-            tokens, links, total = found
-            places = links, self.state()["assignments"][tokens]
-            counts[LINK_TOPICS] = csr_array(
-                (np.ones(len(links), np.int32), places), (total, self.layout.topics)
-            )
+        if links := self.engine.link_tokens:
+            counts[LINK_TOPICS] = links.count(self.state()["assignments"])
         return counts
 
     def _mean(self, name: str, items: NDArray | None, without: jax.Array | None = None) -> NDArray:

@@ -19,16 +19,15 @@ from scipy.sparse import csr_array, vstack
 from citezoo.inference.cluster import shard
 from citezoo.inference.cluster.splitting import ShardedStructure
 from citezoo.inference.cluster.tables import GatheredTables
-from citezoo.inference.engine import ALL, LINK_TOPICS, Dims, Items, Method
-from citezoo.inference.gibbs.chain import generator
+from citezoo.inference.engine import ALL, LINK_TOPICS, Chain, Dims, Engine, Items, Method
 from citezoo.inference.gibbs.plan import Plan
 from citezoo.inference.gibbs.starting import loosened
+from citezoo.inference.gibbs.state import check_topics, generator
 from citezoo.inference.structure import DOC_TOPICS, Arrays
 
 
-class Sharded:
+class Sharded(Engine):
     method: Method = "mcmc"
-    threads = 1
 
     def __init__(self, structure: ShardedStructure, threads: int = 1) -> None:
         self.structure = structure
@@ -44,15 +43,14 @@ class Sharded:
         )
 
 
-class ShardedChain:
+class ShardedChain(Chain):
     def __init__(self, engine: Sharded, key: NDArray[np.uint32], assignments: NDArray | None) -> None:
         self.structure, self.key, self.steps = engine.structure, key, 0
         self.folder = Path(mkdtemp(dir=self.structure.scratch.name))
         self.tables = GatheredTables(engine.plan)
         given: list[Path | None] = [None] * len(self.structure.shards)
         if assignments is not None:
-            if assignments.shape != (self.structure.tokens,) or assignments.max() >= self.structure.topics:
-                raise ValueError("The chain's state belongs to another corpus, model or number of topics.")
+            check_topics(self.structure, assignments)
             given = [*self._topic_files(1)]
             for path, part in zip(self._topic_files(1), self._by_shard(assignments), strict=True):
                 np.save(path, part)

@@ -16,8 +16,9 @@ from scipy.sparse import csr_array
 from citezoo.corpus import Corpus
 from citezoo.inference.footprints import MOST_TOKENS
 from citezoo.inference.gibbs.batches import gather, scatter
-from citezoo.inference.gibbs.engine import check_limits, link_tokens
+from citezoo.inference.gibbs.links import LinkTokens
 from citezoo.inference.gibbs.plan import Plan
+from citezoo.inference.gibbs.state import check_limits
 from citezoo.inference.gibbs.sweep import new_scratch, sweep
 from citezoo.inference.gibbs.tables import CountTables
 from citezoo.inference.structure import (
@@ -70,7 +71,7 @@ class Shard:
     """Its table of mixtures has only the shard's own rows. All other tables are held."""
     order: Path
     """The plan's order, which is needed only at a checkpoint."""
-    links: tuple[NDArray, NDArray, int] | None
+    links: LinkTokens | None
     summary: Summary
 
     def __sizeof__(self) -> int:
@@ -84,8 +85,7 @@ def lay_out(source: Source, trace: Callable[[Corpus], Structure], documents: ran
     summary = Summary(_sample(structure, documents), structure.tokens, usage, structure.digest())
     local = _renumbered(structure, documents)
     plan = Plan(local, frozenset(local.tables.keys() - {DOC_TOPICS}), blocks=1, citing_sweeps=1)
-    links = link_tokens(structure)
-    links = links and (plan.positions(links[0]), *links[1:])
+    links = LinkTokens.of(structure, plan)
     np.save(order, plan.order)
     plan.forget_model()
     return Shard(plan, order, links, summary)
@@ -124,17 +124,11 @@ def assignments(shard: Shard, topics: Path) -> NDArray:
 
 
 def link_topics(shard: Shard, topics: Path) -> csr_array | None:
-    if not shard.links:
-        return None
-    positions, links, total = shard.links
-    places = links, np.load(topics, "r")[positions]
-    return csr_array((np.ones(len(links), np.int32), places), (total, shard.plan.structure.topics))
+    return shard.links.count(np.load(topics, "r")) if shard.links else None
 
 
 def _tables(shard: Shard, topics: NDArray, held: Arrays) -> CountTables:
-    specs = shard.plan.structure.tables
-    own = {name: specs[name].concentration for name in specs.keys() - held.keys()}
-    return CountTables(shard.plan, topics, held | own)  # type: ignore[operator]
+    return CountTables(shard.plan, topics, shard.plan.structure.concentrations | held)
 
 
 def _counts(tables: CountTables) -> Counts:

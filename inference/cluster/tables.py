@@ -17,10 +17,7 @@ class GatheredTables(CountTables):
     """`plan` lays out the tables, and no tokens."""
 
     def __init__(self, plan: Plan) -> None:
-        priors = {
-            name: x.concentration for name, x in plan.structure.tables.items() if x.concentration is not None
-        }
-        super().__init__(plan, np.zeros(0, np.uint16), priors)
+        super().__init__(plan, np.zeros(0, np.uint16), plan.structure.concentrations)
         self._gathered: dict[str, csr_array] = {}
 
     def load(self, name: str, counts: csr_array) -> None:

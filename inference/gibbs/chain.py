@@ -7,40 +7,32 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from citezoo.inference.engine import ALL, LINK_TOPICS, Items
+from citezoo.inference.engine import ALL, LINK_TOPICS, Chain, Items
 from citezoo.inference.gibbs.plan import Job
 from citezoo.inference.gibbs.repair import LEAST_GAIN, REPAIR_SWEEPS, find_twins, merge_and_split
 from citezoo.inference.gibbs.starting import loosened
+from citezoo.inference.gibbs.state import check_topics, generator
 from citezoo.inference.gibbs.sweep import new_scratch, sweep
 from citezoo.inference.gibbs.tables import CountTables
 from citezoo.inference.structure import Arrays
+from citezoo.inference.updates.combined import as_32_bits
 
 if TYPE_CHECKING:
     from citezoo.inference.gibbs.engine import Gibbs
 
 
-class GibbsChain:
+class GibbsChain(Chain):
     def __init__(self, engine: "Gibbs", key: NDArray[np.uint32], topics: NDArray, parameters: Arrays) -> None:
         """`topics` is in the order of the engine's plan."""
+        check_topics(engine.structure, np.asarray(topics))
         self.engine, self.plan, self.key = engine, engine.plan, key
         self.topics, self.latents = np.array(topics, np.uint16), as_32_bits(parameters)
-        structure = engine.structure
-        if (
-            self.topics.shape != (structure.tokens,)
-            or np.min(topics) < 0
-            or np.max(topics) >= structure.topics
-        ):
-            raise ValueError("The chain's state belongs to another corpus, model or number of topics.")
         self.recount()
         self._scratch = [new_scratch(self.plan.width) for _ in range(self.plan.blocks)]
         self._helpers = ThreadPoolExecutor(self.plan.blocks)
 
     def recount(self) -> None:
-        specs = self.engine.structure.tables
-        values = {name: t.concentration for name, t in specs.items() if t.concentration is not None}
-        for update in self.engine.updates:
-            values |= update.values(self.latents)
-        self.tables = CountTables(self.plan, self.topics, values)
+        self.tables = CountTables(self.plan, self.topics, self.engine.updates.values(self.latents))
 
     def warm_step(self, sweep: int) -> None:
         """A step with aids that help a young chain settle. Being inexact, they are for the warm-up only."""
@@ -58,10 +50,7 @@ class GibbsChain:
         self.tables.check_exact()
 
     def update(self, sweep: int, rng: np.random.Generator) -> None:
-        for update in self.engine.updates:
-            if sweep in update.sweeps:
-                self.latents |= as_32_bits(update.step(rng, self.latents, self.tables.counts))
-                self.tables.set(update.values(self.latents))
+        self.engine.updates.step(sweep, rng, self.latents, self.tables.counts, self.tables.set)
 
     def sweep_round(self, jobs: list[Job], masses: NDArray | None, rng: np.random.Generator) -> None:
         mine, *others = zip(jobs, rng.integers(2**63, size=len(jobs)), self._scratch, strict=False)
@@ -98,14 +87,14 @@ class GibbsChain:
         return {"assignments": self.plan.in_model_order(topics), **self.latents}
 
     def stats(self) -> dict[str, float]:
-        priors = sum(update.log_prior(self.latents) for update in self.engine.updates)
+        priors = self.engine.updates.log_prior(self.latents)
         return {"lp": priors + sum(map(self.tables.log_likelihood, self.engine.structure.tables))}
 
     def topic_shares(self) -> NDArray:
         return self.tables.tokens_per_topic() / len(self.topics)
 
     def parameters(self) -> Arrays:
-        return {name: x for update in self.engine.updates for name, x in update.report(self.latents).items()}
+        return self.engine.updates.report(self.latents)
 
     def table(self, name: str, items: Items = ALL) -> NDArray:
         return self.tables.mean(name, items)
@@ -115,21 +104,6 @@ class GibbsChain:
 
     def snapshot(self) -> dict[str, csr_array]:
         counts = {name: self.tables.counts(name) for name in self.engine.structure.tables}
-        if found := self.engine.link_tokens:
-            positions, links, total = found
-            ones = np.ones(len(links), np.int32)
-            counts[LINK_TOPICS] = csr_array(
-                (ones, (links, self.topics[positions])), shape=(total, self.tables.size)
-            )
+        if links := self.engine.link_tokens:
+            counts[LINK_TOPICS] = links.count(self.topics)
         return counts
-
-
-def generator(key: NDArray[np.uint32], stream: int) -> np.random.Generator:
-    """The random numbers of a chain's start (stream 0) or of one of its sweeps."""
-    return np.random.default_rng([*key.tolist(), stream])
-
-
-def as_32_bits(arrays: Arrays) -> Arrays:
-    """Round as JAX will, so that a chain is the same whether or not its state passes through JAX."""
-    kinds = {"f": np.float32, "i": np.int32}
-    return {name: np.array(x, kinds.get(np.asarray(x).dtype.kind)) for name, x in arrays.items()}

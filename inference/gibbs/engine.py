@@ -7,21 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citezoo.corpus import Tokens
-from citezoo.inference.engine import Method
+from citezoo.inference.engine import Engine, Method
 from citezoo.inference.gibbs.batches import gather
-from citezoo.inference.gibbs.chain import GibbsChain, generator
+from citezoo.inference.gibbs.chain import GibbsChain
 from citezoo.inference.gibbs.leave_one_out import leave_one_out
+from citezoo.inference.gibbs.links import LinkTokens
 from citezoo.inference.gibbs.plan import Plan
 from citezoo.inference.gibbs.repair import can_repair
-from citezoo.inference.gibbs.tables import CELL_LIMIT, SMALLEST_WEIGHT
-from citezoo.inference.seeding import steer
-from citezoo.inference.structure import DOC_TOPICS, TOPIC_LINKS, Arrays, Structure
-from citezoo.inference.updates import Update, choose_updates
-
-MAX_TOPICS, MAX_TOKENS = 2**16 - 1, 2**31 - 1
+from citezoo.inference.gibbs.state import check_limits, check_state, first_state
+from citezoo.inference.structure import Arrays, Structure
+from citezoo.inference.updates import Update, Updates, choose_updates
 
 
-class Gibbs:
+class Gibbs(Engine):
     """Collapsed Gibbs sampling of every token's topic.
 
     `threads` sweep one chain together. `citing_sweeps` is how often the citing documents are swept
@@ -36,12 +34,11 @@ class Gibbs:
         if min(threads, citing_sweeps) < 1:
             raise ValueError("`threads` and `citing_sweeps` must be at least 1.")
         self.structure, self.threads = structure, threads
-        self.updates = self.choose_updates()
-        self.dims = {name: dims for update in self.updates for name, dims in update.dims.items()}
-        held = frozenset(name for update in self.updates for name, is_held in update.held.items() if is_held)
-        self.plan = self.lay_out(held, citing_sweeps)
+        self.updates = Updates(structure, self.choose_updates())
+        self.dims = dict(self.updates.dims)
+        self.plan = self.lay_out(self.updates.held, citing_sweeps)
         # A held table, or a subclass's own state, would not follow the tokens that a repair moves.
-        self.repairs = type(self) is Gibbs and not held and can_repair(structure)
+        self.repairs = type(self) is Gibbs and not self.updates.held and can_repair(structure)
 
     def choose_updates(self) -> list[Update]:
         return choose_updates(self.structure)
@@ -52,8 +49,7 @@ class Gibbs:
     def start(self, key: NDArray[np.uint32], state: Arrays | None = None) -> GibbsChain:
         parameters = dict(state or first_state(self.structure, self.updates, key))
         assignments = parameters.pop("assignments")
-        if assignments.shape != self.plan.order.shape:
-            raise ValueError("The chain's state belongs to another corpus or model.")
+        check_state(assignments.shape == self.plan.order.shape)
         return self.chain(key, gather(assignments, self.plan.order), parameters)
 
     def chain(self, key: NDArray[np.uint32], topics: NDArray, parameters: Arrays) -> GibbsChain:
@@ -68,47 +64,5 @@ class Gibbs:
         return leave_one_out(self.plan, sample)
 
     @cached_property
-    def link_tokens(self) -> tuple[NDArray, NDArray, int] | None:
-        """Where the tokens that cite stand in the plan, the link of each, and the number of links."""
-        found = link_tokens(self.plan.structure)
-        return found and (self.plan.positions(found[0]), *found[1:])
-
-
-def link_tokens(structure: Structure) -> tuple[NDArray, NDArray, int] | None:
-    """The tokens that cite, counting group after group, the link of each, and the number of links."""
-    corpus, tokens, links, start = structure.corpus, [], [], 0
-    for group in structure.groups:
-        citing, cited = group.items(DOC_TOPICS), group.items(TOPIC_LINKS)
-        if corpus and citing is not None and cited is not None:
-            link = _find(corpus.links, len(corpus), citing, cited)
-            tokens.append(start + np.flatnonzero(link >= 0))
-            links.append(link[link >= 0])
-        start += len(group)
-    return (np.concatenate(tokens), np.concatenate(links), len(corpus.links)) if corpus and links else None
-
-
-def first_state(structure: Structure, updates: list[Update], key: NDArray[np.uint32]) -> Arrays:
-    rng = generator(key, 0)
-    topics = rng.integers(structure.topics, size=structure.tokens, dtype=np.uint16)
-    state: Arrays = {"assignments": steer(structure, topics, rng)}
-    for update in updates:
-        state |= update.start(rng)
-    return state
-
-
-def _find(links: NDArray, documents: int, citing: NDArray, cited: NDArray) -> NDArray:
-    """The row of `links` that holds each pair, or -1."""
-    known, wanted = links.astype(np.int64) @ [documents, 1], citing.astype(np.int64) * documents + cited
-    by_key = np.argsort(known)
-    found = by_key.take(np.searchsorted(known, wanted, sorter=by_key), mode="clip")
-    return np.where(known[found] == wanted, found, -1)
-
-
-def check_limits(structure: Structure) -> None:
-    if structure.topics > MAX_TOPICS or structure.tokens > MAX_TOKENS:
-        raise ValueError(f"The Gibbs kernel takes at most {MAX_TOPICS:,} topics and {MAX_TOKENS:,} tokens.")
-    for table in structure.tables.values():
-        prior = table.concentration
-        if prior is not None and not SMALLEST_WEIGHT <= prior.min() <= prior.max() <= CELL_LIMIT / 4:
-            limits = f"{SMALLEST_WEIGHT:g} and {CELL_LIMIT // 4:,}"
-            raise ValueError(f"The concentration of {table.site!r} must lie between {limits}.")
+    def link_tokens(self) -> LinkTokens | None:
+        return LinkTokens.of(self.plan.structure, self.plan)

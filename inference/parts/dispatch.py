@@ -44,11 +44,7 @@ def default_engine(structure: Structure) -> str:
     """Gibbs, unless the links read a table whose prior only NUTS can join with them."""
     for part in structure.parts:
         if part.kind is PoissonLinks:
-            return (
-                "em"
-                if all(table.concentration is not None for table in structure.tables.values())
-                else "nuts"
-            )
+            return "em" if structure.is_conjugate else "nuts"
         if part.kind is LogisticLinks and not all(_is_fixed_dirichlet(table) for table in part["tables"]):
             return "nuts"
     return "gibbs"

@@ -12,8 +12,9 @@ from scipy.special import gammaln
 from citezoo.inference.engine import ALL, DOC_NODES, TREE, Items
 from citezoo.inference.gibbs.batches import counting_order
 from citezoo.inference.gibbs.chain import GibbsChain
-from citezoo.inference.gibbs.engine import Gibbs, first_state
+from citezoo.inference.gibbs.engine import Gibbs
 from citezoo.inference.gibbs.plan import Plan
+from citezoo.inference.gibbs.state import check_state, first_state
 from citezoo.inference.parts.clusters import Clusters
 from citezoo.inference.parts.densities import Densities
 from citezoo.inference.parts.factor import FACTOR, find_group, with_factor
@@ -112,11 +113,8 @@ class PathChain(GibbsChain):
 
     def recount(self) -> None:
         engine = self.engine
-        if (
-            self.path.shape != (len(engine.layout.node_priors),)
-            or not np.isin(self.path, range(len(engine.tree.paths))).all()
-        ):
-            raise ValueError("The chain's state belongs to another corpus, model or number of topics.")
+        check_state(self.path.shape == (len(engine.layout.node_priors),))
+        check_state(np.isin(self.path, range(len(engine.tree.paths))).all())
         super().recount()
         self.tables.cells(FACTOR)[:] = engine.tree.on_path[self.path]
 

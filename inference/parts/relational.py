@@ -7,6 +7,7 @@ While one is swept its neighbours stand still, which makes the factor constant a
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +15,9 @@ from numpy.typing import NDArray
 from citezoo.corpus import Tokens
 from citezoo.inference.gibbs.cells import compiled
 from citezoo.inference.gibbs.chain import GibbsChain
-from citezoo.inference.gibbs.engine import Gibbs, first_state
+from citezoo.inference.gibbs.engine import Gibbs
 from citezoo.inference.gibbs.plan import Job, Plan
+from citezoo.inference.gibbs.state import first_state
 from citezoo.inference.parts.clusters import Clusters
 from citezoo.inference.parts.densities import Densities
 from citezoo.inference.parts.factor import FACTOR, find_group, with_factor
@@ -82,7 +84,7 @@ class RelationalGibbs(Gibbs):
     def assignments(self, topics: NDArray) -> Arrays:
         return self.structure.by_site(self.plan.in_model_order(topics)[..., self._uncut])
 
-    def pointwise(self, sample: Tokens) -> Callable[["RelationalChain"], NDArray]:  # type: ignore[override]
+    def pointwise(self, sample: Tokens) -> Callable[[Any], NDArray]:
         leave_out = super().pointwise(sample)
 
         def log_likelihood(chain: RelationalChain) -> NDArray:

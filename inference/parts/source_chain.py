@@ -7,13 +7,15 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.special import gammaln
 
-from citezoo.inference.engine import ALL, INFLUENCE, Items
+from citezoo.inference.engine import ALL, INFLUENCE, Chain, Items
 from citezoo.inference.gibbs.cells import add_tokens, log_rising
-from citezoo.inference.gibbs.chain import as_32_bits, generator
 from citezoo.inference.gibbs.simd import WIDTH, aligned_zeros
+from citezoo.inference.gibbs.state import check_state, check_topics, generator
 from citezoo.inference.gibbs.tables import SMALLEST_WEIGHT
-from citezoo.inference.parts.source_sweep import Cells, Sums, leave_out, new_scratch, sweep
+from citezoo.inference.parts import source_sweep
+from citezoo.inference.parts.source_sweep import Cells, Sums, new_scratch
 from citezoo.inference.structure import DOC_TOPICS, Arrays
+from citezoo.inference.updates.combined import as_32_bits
 from citezoo.models.priors.base import OTHER_TABLES
 
 if TYPE_CHECKING:
@@ -22,14 +24,15 @@ if TYPE_CHECKING:
 SLOTS = "source_slots"
 
 
-class SourceChain:
+class SourceChain(Chain):
     def __init__(
         self, engine: "SourceGibbs", key: NDArray[np.uint32], topics: NDArray, parameters: Arrays
     ) -> None:
+        check_topics(engine.structure, np.asarray(topics))
         self.engine, self.key, self.specs = engine, key, engine.structure.tables
         self.size, self.latents = engine.structure.topics, as_32_bits(parameters)
         self.topics, self.slots = np.array(topics, np.uint16), self.latents[SLOTS]
-        self._check_state()
+        self._check_slots()
         rows = sum(table.items for table in self.specs.values())
         follows = np.repeat(
             [name not in engine.held for name in self.specs], [t.items for t in self.specs.values()]
@@ -50,20 +53,12 @@ class SourceChain:
 
         self._concentrations: Arrays = {}
         self._prior_sums: Arrays = {}
-        self._set({name: t.concentration for name, t in self.specs.items() if t.concentration is not None})
-        for update in engine.updates:
-            self._set(update.values(self.latents))
+        self._set(engine.updates.values(self.latents))
 
-    def _check_state(self) -> None:
-        fits = (
-            self.topics.shape == self.slots.shape == (self.engine.structure.tokens,)
-            and self.slots.dtype == np.uint16
-        )
-        in_range = (
-            np.all(self.slots[job.span] < job.sources.sizes[job.task.document]) for job in self.engine.jobs
-        )
-        if not (fits and self.topics.max() < self.size and all(in_range)):
-            raise ValueError("The chain's state belongs to another corpus, model or number of topics.")
+    def _check_slots(self) -> None:
+        check_state(self.slots.shape == self.topics.shape and self.slots.dtype == np.uint16)
+        for job in self.engine.jobs:
+            check_state(np.all(self.slots[job.span] < job.sources.sizes[job.task.document]))
 
     def _picked(self, job: "Job") -> NDArray:
         return job.task.starts[job.task.document] + self.slots[job.span]
@@ -95,15 +90,12 @@ class SourceChain:
         )
         return (self.cells, job.task, sums, choices), new_scratch(job.task, sums, self.width)
 
-    def step(self, sweep_number: int) -> None:
-        rng = generator(self.key, sweep_number + 1)
-        for update in self.engine.updates:
-            if sweep_number in update.sweeps:
-                self.latents |= as_32_bits(update.step(rng, self.latents, self._counts))
-                self._set(update.values(self.latents))
+    def step(self, sweep: int) -> None:
+        rng = generator(self.key, sweep + 1)
+        self.engine.updates.step(sweep, rng, self.latents, self._counts, self._set)
         for job, picks in zip(self.engine.jobs, self.picks, strict=True):
             arguments, scratch = self._arguments(job, picks)
-            sweep(*arguments, rng.integers(2**63), scratch)
+            source_sweep.sweep(*arguments, rng.integers(2**63), scratch)
 
     def leave_out(self, tokens: NDArray) -> NDArray:
         """The log probability of these tokens' words, each given all the other tokens."""
@@ -111,7 +103,7 @@ class SourceChain:
         for job, picks in zip(self.engine.jobs, self.picks, strict=True):
             mine = (job.span.start <= tokens) & (tokens < job.span.stop)
             (arguments, scratch), found = self._arguments(job, picks), np.empty(mine.sum())
-            leave_out(*arguments, tokens[mine] - job.span.start, scratch, found)
+            source_sweep.leave_out(*arguments, tokens[mine] - job.span.start, scratch, found)
             logs[mine] = found
         return logs
 
@@ -127,7 +119,7 @@ class SourceChain:
         }
 
     def stats(self) -> dict[str, float]:
-        priors = sum(update.log_prior(self.latents) for update in self.engine.updates)
+        priors = self.engine.updates.log_prior(self.latents)
         picks = sum(map(_log_picks, self.engine.jobs, self.picks))
         return {"lp": priors + picks + sum(map(self._log_likelihood, self.specs))}
 
@@ -148,7 +140,7 @@ class SourceChain:
         return np.sum([counts.sum(axis=0) for counts in mixtures], axis=0) / len(self.topics)
 
     def parameters(self) -> Arrays:
-        return {name: x for update in self.engine.updates for name, x in update.report(self.latents).items()}
+        return self.engine.updates.report(self.latents)
 
     def table(self, name: str, items: Items = ALL) -> NDArray:
         if name in self.engine.held:

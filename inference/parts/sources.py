@@ -9,9 +9,9 @@ import numpyro.distributions as dist
 from numpy.typing import NDArray
 
 from citezoo.corpus import Tokens
-from citezoo.inference.engine import INFLUENCE, Dims, Method
-from citezoo.inference.gibbs.engine import check_limits, first_state
+from citezoo.inference.engine import INFLUENCE, Dims, Engine, Method
 from citezoo.inference.gibbs.plan import stack
+from citezoo.inference.gibbs.state import check_limits, first_state
 from citezoo.inference.parts.reading import table_name, without_parts
 from citezoo.inference.parts.source_chain import SLOTS, SourceChain
 from citezoo.inference.parts.source_sweep import Task
@@ -26,7 +26,7 @@ from citezoo.inference.structure import (
     Structure,
     UnsupportedModelError,
 )
-from citezoo.inference.updates import choose_updates
+from citezoo.inference.updates import Updates, choose_updates
 from citezoo.models.sources import OWN, SourceChoice, Sources
 
 MAX_SOURCES = 2**16
@@ -44,11 +44,10 @@ class Job(NamedTuple):
     """Whether `task.document` counts the corpus's documents."""
 
 
-class SourceGibbs:
+class SourceGibbs(Engine):
     """Collapsed Gibbs sampling of every token's source and topic together. One thread sweeps a chain."""
 
     method: Method = "mcmc"
-    threads = 1
 
     def __init__(self, structure: Structure, threads: int = 1) -> None:
         parts = {part.site: part for part in structure.parts}
@@ -60,9 +59,8 @@ class SourceGibbs:
         self.structure = structure = without_parts(structure, weights)
         structure.require_plain()
         check_limits(structure)
-        self.updates = choose_updates(structure)
-        self.dims = {name: dims for update in self.updates for name, dims in update.dims.items()}
-        self.held = {name for update in self.updates for name, is_held in update.held.items() if is_held}
+        self.updates = Updates(structure, choose_updates(structure))
+        self.dims, self.held = self.updates.dims, self.updates.held
         self.rows = stack({name: table.items for name, table in structure.tables.items()})
         self.spans = stack({group.mixture.site: len(group) for group in structure.groups})
         self.jobs = [self._job(group, parts.get(group.mixture.site)) for group in structure.groups]

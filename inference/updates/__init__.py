@@ -8,6 +8,7 @@ from typing import Any
 
 from citezoo.inference.structure import Structure, UnsupportedModelError
 from citezoo.inference.survey import Node, survey
+from citezoo.inference.updates.combined import Updates
 from citezoo.inference.updates.concentration import ConcentrationUpdate
 from citezoo.inference.updates.hamiltonian import HamiltonianUpdate
 from citezoo.inference.updates.log_weights import LogWeightUpdate
@@ -54,4 +55,4 @@ def _ancestors(nodes: dict[str, Node], sites: set[str]) -> set[str]:
     return parents | _ancestors(nodes, parents) if parents else parents
 
 
-__all__ = ["Update", "choose_updates"]
+__all__ = ["Update", "Updates", "choose_updates"]
