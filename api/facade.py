@@ -8,7 +8,6 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterable
 from functools import cached_property
-from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -167,15 +166,9 @@ class Fit:
 
     def infer(self, texts: str | Document | Iterable[str | Document]) -> pd.DataFrame:
         """The mixtures of new texts, a row each. A text with no known word gets the prior's mean."""
-        import pandas as pd
+        from citezoo.evaluation.topics import inferred
 
-        from citezoo.evaluation.topics import by_topic
-
-        queries = [
-            self.corpus.encode(text) for text in ([texts] if isinstance(texts, str | Document) else texts)
-        ]
-        names = pd.Index([query.id or number for number, query in enumerate(queries)], name="document")
-        return by_topic(self.posterior.consensus_mixtures(self.posterior.infer(queries)), names)
+        return inferred(self.posterior, [texts] if isinstance(texts, str | Document) else texts)
 
     def recommend(
         self,
@@ -246,34 +239,17 @@ class Fit:
 
     def describe(self, topics: int | None = TOPICS_IN_REPR) -> str:
         """The run and its largest topics, or all of them, as text."""
-        if not self.run.draws:
-            return self._headline()
-        table = self.topics()
-        lines = [self._headline(), "", "topic  share  stability  words"]
-        for topic, share, stability, *words in table[:topics].itertuples():
-            lines.append(f"{topic:5}  {share:5.1%}  {stability:9.0%}  {' '.join(words)}")
-        if topics and len(table) > topics:
-            lines.append(f"… and {len(table) - topics} more")
-        return "\n".join(lines)
+        from citezoo.evaluation.description import as_text
+
+        return as_text(self.run, self.topics() if self.run.draws else None, topics)
 
     def __repr__(self) -> str:
         return self.describe()
 
     def _repr_html_(self) -> str:
-        table = self.topics().to_html(float_format="{:.2f}".format, max_rows=50) if self.run.draws else ""
-        return f"<p>{escape(self._headline())}</p>{table}"
+        from citezoo.evaluation.description import as_html
 
-    def _headline(self) -> str:
-        run = self.run
-        warmed = run.sweeps if run.warmup is None else min(run.sweeps, run.warmup)
-        work = f"{run.schedule.chains} × {run.draws:,} draws after {warmed:,} sweeps of warm-up"
-        if run.schema.method != "mcmc":
-            converged = sum(any(record.stats.get("converged", ())) for record in run.records)
-            work = f"a {run.schema.method} estimate, {converged} of {run.schedule.chains} starts converged"
-        return (
-            f"Fit of {self.model} to {len(self.corpus):,} documents by {self.engine}: "
-            f"{run.schema.topics:,} topics, {work}" + ("" if self.finished else " (interrupted)")
-        )
+        return as_html(self.run, self.topics() if self.run.draws else None)
 
 
 def finish(

@@ -13,6 +13,7 @@ from citezoo.corpus.corpus import Corpus
 from citezoo.corpus.document import Document
 from citezoo.corpus.linking import link
 from citezoo.corpus.markers import split_markers
+from citezoo.corpus.progress import wants_bar
 from citezoo.corpus.recipe import Recipe
 from citezoo.corpus.scan import Scanned, Scanner, is_garbled
 from citezoo.corpus.selection import limit_vocabulary
@@ -75,7 +76,7 @@ def _scan_all(reading: Reading, scanner: Scanner, progress: bool | None) -> tupl
     documents: dict[str, Document] = {}
     scans = []
     total = len(reading.documents) if isinstance(reading.documents, Sized) else reading.total
-    hidden = None if progress is None else not progress
+    hidden = not wants_bar(progress)
     with tqdm(
         reading.documents, "Reading", total, leave=False, unit=" documents", delay=1, disable=hidden
     ) as bar:

@@ -121,14 +121,23 @@ class Corpus:
         """The number of tokens in each document."""
         return np.diff(self.offsets)
 
+    @property
+    def citation_counts(self) -> NDArray[np.int64]:
+        """How many documents cite each one."""
+        return np.bincount(self.links[:, 1], minlength=len(self))
+
+    @property
+    def reference_counts(self) -> NDArray[np.int64]:
+        """How many documents each one cites."""
+        return np.bincount(self.links[:, 0], minlength=len(self))
+
     def tokens(self) -> Tokens:
         """Every token, in reading order."""
         return Tokens(np.repeat(np.arange(len(self), dtype=np.int32), self.lengths), self.words)
 
     def cited_tokens(self) -> Tokens:
         """The tokens of the documents that are cited at least once."""
-        is_cited = np.bincount(self.links[:, 1], minlength=len(self)) > 0
-        return self.tokens()[np.repeat(is_cited, self.lengths)]
+        return self.tokens()[np.repeat(self.citation_counts > 0, self.lengths)]
 
     def contexts(self) -> Contexts:
         """Split the tokens into those inside and outside the citation contexts, at the current radius."""

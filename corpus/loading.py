@@ -43,7 +43,7 @@ def load(
             a NetworkX graph, a SciPy sparse matrix, or a list of `Document`s or dicts.
         format: The reader to use, where the files' names and first bytes do not tell.
         radius: How many kept tokens on each side of a mention make its context. The default is 10.
-        progress: Whether to show a progress bar. By default a terminal gets one.
+        progress: Whether to show a progress bar. By default terminals and notebooks get one.
         links: A separate edge list: a table's path, a DataFrame, or (citing, cited) pairs.
         columns: Which column holds a field, as in `{"text": "Summary", "citing": "From"}`.
         sheet: The sheet of a workbook that holds the documents.

@@ -9,6 +9,7 @@ import scipy
 
 from citezoo.corpus.corpus import Corpus
 from citezoo.corpus.files import atomic_write, cache_folder
+from citezoo.corpus.progress import wants_bar
 from citezoo.corpus.sources import open_source
 
 PEPS_COMMIT = "ba4deeb7969588d937da609008d05bb83a47b1ab"
@@ -39,7 +40,7 @@ def download(name: str, progress: bool | None) -> Path:
     import requests
     from tqdm.auto import tqdm
 
-    hidden = None if progress is None else not progress
+    hidden = not wants_bar(progress)
     try:
         with requests.get(url, stream=True, timeout=TIMEOUT_SECONDS) as response, atomic_write(path) as draft:
             response.raise_for_status()

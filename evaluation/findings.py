@@ -10,7 +10,6 @@ from citezoo.evaluation import topics
 from citezoo.evaluation.convergence.diagnosis import diagnose, records
 from citezoo.evaluation.predictive import predictive_check
 from citezoo.inference import TOPIC_WORDS, Posterior
-from citezoo.inference.alignment import MATCH
 from citezoo.models.priors import priors_to_plain
 
 WORDS, DOCUMENTS, NEIGHBOURS = 14, 5, 5
@@ -37,7 +36,7 @@ class Findings:
                 "topic": topic,
                 "share": float(posterior.shares[topic]),
                 "stability": float(posterior.stability[topic]),
-                "found_by": np.flatnonzero(posterior.similarity[:, topic] >= MATCH).tolist(),
+                "found_by": np.flatnonzero(posterior.found[:, topic]).tolist(),
                 **{name: [] for name in ("words", "documents", "most_cited", "cites", "cited_by")},
             }
             for topic in range(posterior.topics)

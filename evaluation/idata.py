@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from citezoo.evaluation.convergence.quantities import element_names
 from citezoo.inference import Posterior
-from citezoo.inference.alignment import MATCH
 from citezoo.inference.pointwise import shared_sample
 from citezoo.inference.record import LOG_LIKELIHOOD
 from citezoo.inference.warmup import TRACE_EVERY
@@ -29,7 +28,7 @@ def to_idata(posterior: Posterior) -> xr.DataTree:
         | {name: (("chain", *dims), posterior.means[name]) for name, dims in schema.means.items()}
         | {
             "similarity": (("chain", "topic"), posterior.similarity),
-            "found": (("chain", "topic"), posterior.similarity >= MATCH),
+            "found": (("chain", "topic"), posterior.found),
         },
     }
     names: dict[str, Any] = {"document": posterior.corpus.ids}

@@ -5,7 +5,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from citezoo.inference import Posterior
-from citezoo.inference.alignment import MATCH
 
 COVARIANCE, CORRELATION = "_covariance", "_correlation"
 # Chains number these in their own ways, so only the best chain is shown.
@@ -47,5 +46,5 @@ def _found(posterior: Posterior, dims: tuple[str, ...], shape: tuple[int, ...]) 
         return found * (np.arange(shape[0]) == posterior.best).reshape(-1, *[1] * len(dims))
     for axis, dim in enumerate(dims, 1):
         if dim.endswith("topic"):
-            np.moveaxis(found, (0, axis), (-2, -1))[...] *= posterior.similarity >= MATCH
+            np.moveaxis(found, (0, axis), (-2, -1))[...] *= posterior.found
     return found

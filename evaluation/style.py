@@ -5,6 +5,7 @@ from typing import Any
 import matplotlib as mpl
 from cycler import cycler
 from matplotlib.axes import Axes
+from matplotlib.legend import Legend
 
 INK, GREY, FAINT = "#1f2933", "#6b7785", "#e4e8ec"
 # Okabe and Ito's colours, which stay apart for colour-blind readers, and two greys.
@@ -54,3 +55,9 @@ def panels(count: int, size: Size) -> list[Axes]:
 
 def colour(number: int) -> str:
     return COLOURS[number % len(COLOURS)]
+
+
+def verbatim(legend: Legend) -> None:
+    """Show labels as they are written. Matplotlib would take a user's `$…$` for mathematics."""
+    for text in legend.get_texts():
+        text.set_parse_math(False)

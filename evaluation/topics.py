@@ -1,10 +1,12 @@
 """A posterior's topics as tables."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from citezoo.corpus import Corpus
+from citezoo.corpus import Corpus, Document
 from citezoo.corpus.checks import whole_number
 from citezoo.inference import DOC_TOPICS, TOPIC_LINKS, TOPIC_WORDS, Posterior
 
@@ -19,6 +21,13 @@ def table(posterior: Posterior, name: str) -> pd.DataFrame:
     return by_topic(
         values, pd.Index(posterior.item_names(name), name=posterior.schema.axes.get(name, "document"))
     )
+
+
+def inferred(posterior: Posterior, texts: Iterable[str | Document]) -> pd.DataFrame:
+    """The mixtures of new texts, each under its id or else its number."""
+    queries = [posterior.corpus.encode(text) for text in texts]
+    names = pd.Index([query.id or number for number, query in enumerate(queries)], name="document")
+    return by_topic(posterior.consensus_mixtures(posterior.infer(queries)), names)
 
 
 def top_words(posterior: Posterior, n: int = 10) -> pd.DataFrame:

@@ -10,14 +10,12 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
-import numpyro.distributions as dist
-from jax.extend.core import jaxpr_as_fun
 from numpyro import handlers
 from numpyro.infer.util import log_density
 
 from citezoo.inference.expectation import Distinct
 from citezoo.inference.point import Point
-from citezoo.inference.sites import Site, distribution, support
+from citezoo.inference.sites import Site, constrain, distribution
 from citezoo.inference.structure import Structure, UnsupportedModelError
 from citezoo.inference.survey import Node, reported_dims, survey
 
@@ -67,10 +65,9 @@ class Density:
                 return None
             if (name := site["name"]) not in position:
                 return self.nodes[name].blank if name in self._summed else given.get(name)
-            transform = dist.biject_to(support(site))
-            constrained = transform(position[name])
+            constrained, jacobian = constrain(site, position[name])
             if site["type"] == "sample":
-                jacobians.append(transform.log_abs_det_jacobian(position[name], constrained).sum())
+                jacobians.append(jacobian)
             return constrained
 
         traced = handlers.trace(handlers.substitute(self.structure.model, substitute_fn=value))
@@ -98,13 +95,6 @@ class Density:
                         f"reads all of {name!r} at once, so those choices cannot be summed out one by one"
                     )
                     raise UnsupportedModelError(site, reason, "NUTS or SVI", instead=())
-
-
-def staged(function: Callable, *examples: Any) -> Callable:
-    """`function`, traced once and for all. NumPyro's handlers are global, so threads may not run a model."""
-    jaxpr, shapes = jax.make_jaxpr(function, return_shape=True)(*examples)
-    run, tree = jaxpr_as_fun(jaxpr), jax.tree.structure(shapes)
-    return lambda *arguments: jax.tree.unflatten(tree, run(*jax.tree.leaves(arguments)))
 
 
 def _enumerated_log_density(model: Callable, *arguments: Any) -> Any:

@@ -35,3 +35,9 @@ def fold_in(
         if number and np.abs(counts - before).sum() <= TOLERANCE * counts.sum():
             break
     return (counts + prior) / (counts + prior).sum()
+
+
+def fold_in_words(tables: NDArray, priors: NDArray, words: NDArray, counts: NDArray) -> NDArray:
+    """A text's mixture as chains × topics, from its distinct words and each chain's words × topics."""
+    repeats, chains = counts.astype(np.float32), zip(tables, priors, strict=True)
+    return np.array([fold_in(table[words], repeats, prior) for table, prior in chains])

@@ -17,8 +17,8 @@ from numpyro.infer.hmc import HMCState, hmc
 
 from citezoo.corpus import Tokens
 from citezoo.corpus.checks import real_number, whole_number
-from citezoo.inference.compiling import compiled_once
-from citezoo.inference.density import Density, staged
+from citezoo.inference.compiling import compiled_once, staged
+from citezoo.inference.density import Density
 from citezoo.inference.engine import Engine, Method
 from citezoo.inference.expectation import Distinct
 from citezoo.inference.point import Point, PointChain
@@ -121,7 +121,7 @@ class NUTSChain(PointChain):
                     self.hmc.z, self.hmc.rng_key, float(tuned.step_size), tuned.inverse_mass_matrix
                 )
             self.hmc = jax.block_until_ready(self.engine.kernel(self.last - self.first)[1](self.hmc))
-        vars(self).pop("point", None)
+        self.__dict__.pop("point", None)
 
     @cached_property
     def point(self) -> Point:

@@ -17,7 +17,7 @@ def shared_sample(corpus: Corpus, size: int) -> Tokens:
     They come from documents that nothing cites, if there are any. The PLSA variants see a cited
     document twice, so leaving out one of its words would leave a copy in.
     """
-    lengths = corpus.lengths * (np.bincount(corpus.links[:, 1], minlength=len(corpus)) == 0)
+    lengths = corpus.lengths * (corpus.citation_counts == 0)
     if not lengths.any():
         lengths = corpus.lengths * citing_side(corpus)
     ends = np.cumsum(lengths)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from hashlib import sha256
 from typing import Self
 
@@ -103,13 +103,18 @@ class Posterior:
         return np.array([cosines(table[self.best], other) for other in table]).clip(max=1)
 
     @property
+    def found(self) -> NDArray[np.bool_]:
+        """Whether each chain found each topic, as chains × topics."""
+        return self.similarity >= MATCH
+
+    @property
     def stability(self) -> NDArray:
         """The share of the chains that found each topic."""
-        return (self.similarity >= MATCH).mean(axis=0)
+        return self.found.mean(axis=0)
 
     def consensus(self, per_chain: NDArray) -> NDArray:
         """Average chains × … × topics, each topic over only the chains that found it."""
-        found = self.similarity >= MATCH
+        found = self.found
         return np.einsum("c...k,ck->...k", per_chain, (found / found.sum(axis=0)).astype(np.float32))
 
     def consensus_mixtures(self, per_chain: NDArray) -> NDArray:
@@ -147,7 +152,7 @@ class Posterior:
 
     @cached_property
     def doc_prior(self) -> NDArray[np.float32]:
-        """The Dirichlet of a typical document, as chains × topics. `infer` adds what the prior knows besides."""
+        """The Dirichlet of a typical document, as chains × topics. `infer` adds what else the prior knows."""
         if DOC_PRIOR in self.tables:
             return self.tables[DOC_PRIOR][:, 0]
         # Other priors are matched by the mean and the spread of the fitted mixtures.
@@ -171,7 +176,7 @@ class Posterior:
         if DOC_TOPICS in self.tables:
             mixtures[:] = self.tables[DOC_TOPICS]
             missing = self.schema.unread_documents
-        mixtures[:, missing] = self.infer([self.corpus.query(row) for row in missing])
+        mixtures[:, missing] = self.infer([self.corpus.query(row) for row in missing.tolist()])
         return mixtures
 
     def infer(self, queries: Sequence[Query]) -> NDArray[np.float32]:
@@ -205,9 +210,8 @@ class Posterior:
 
     def predict(self, table: str, mixtures: NDArray) -> NDArray[np.float32]:
         """Σ_k θ_dk P(item | k), averaged over the chains, as queries × items."""
-        return (
-            sum(theta @ phi.T for theta, phi in zip(mixtures, self.tables[table], strict=True)) / self.chains
-        )
+        chains = zip(mixtures, self.tables[table], strict=True)
+        return reduce(np.add, (theta @ phi.T for theta, phi in chains)) / self.chains
 
 
 def _numbering(records: list[Record], best: int, schema: Schema) -> list[NDArray]:

@@ -4,7 +4,6 @@ All that happens to a chain is decided by the number of its sweep. So a run give
 however it is cut into slices, interrupted, resumed or spread over threads.
 """
 
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -14,6 +13,7 @@ from functools import partial
 import numpy as np
 from tqdm.auto import tqdm
 
+from citezoo.corpus.progress import wants_bar
 from citezoo.inference.engine import Chain, Engine
 from citezoo.inference.optimiser import has_stopped
 from citezoo.inference.pointwise import shared_sample
@@ -106,7 +106,3 @@ class Runner:
         if trace := run.records[0].stats.get("lp") or run.records[0].warmup_lp:
             bar.set_postfix_str(f"log joint {trace[-1] / run.schema.tokens:.3f} a token", refresh=False)
         bar.update(run.sweeps - bar.n)
-
-
-def wants_bar(progress: bool | None) -> bool:
-    return sys.stderr.isatty() or "ipykernel" in sys.modules if progress is None else progress

@@ -59,7 +59,7 @@ def _document_sites(trace: Trace, places: Arrays, like: Corpus) -> list[tuple[Si
     for name, site in trace.items():
         if "observed" in site.get("infer", ()) and name not in places and _columns(site) == len(like):
             choice: Any = choices.get(id(distribution(site).row))
-            by_document = isinstance(choice, RowCategorical) and len(choice.table) == len(like)  # type: ignore[arg-type]
+            by_document = isinstance(choice, RowCategorical) and np.shape(choice.table)[0] == len(like)
             found.append((site, np.asarray(choice.row) if by_document else None))
     return found
 

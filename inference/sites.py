@@ -42,6 +42,16 @@ def is_abstract(value: Any) -> bool:
     return isinstance(value, jax.core.Tracer)
 
 
+def named_sites(trace: dict[str, Site]) -> list[Site]:
+    """Those that have a value of their own, which a plate has not."""
+    return [site for site in trace.values() if site["type"] in ("sample", "deterministic", "param")]
+
+
+def latent_sites(trace: dict[str, Site]) -> dict[int, Site]:
+    """Under `abstract_latents`, the first site with each unknown value, by that value's identity."""
+    return {id(site["value"]): site for site in reversed(named_sites(trace)) if is_abstract(site["value"])}
+
+
 def distribution(site: Site) -> dist.Distribution:
     """The site's distribution without the wrappers of plates and masks."""
     return _layers(site)[-1]
@@ -61,6 +71,13 @@ def support(site: Site) -> Constraint:
     if site["type"] == "param":
         return site["kwargs"].get("constraint", dist.constraints.real)
     return site["fn"].support
+
+
+def constrain(site: Site, position: jax.Array) -> tuple[Any, jax.Array]:
+    """The site's value at a position on the real line, and the log Jacobian there."""
+    transform = dist.biject_to(support(site))
+    value = transform(position)
+    return value, transform.log_abs_det_jacobian(position, value).sum()
 
 
 def _layers(site: Site) -> list[dist.Distribution]:

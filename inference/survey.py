@@ -11,7 +11,7 @@ from numpyro import handlers
 from numpyro.ops.provenance import eval_provenance
 
 from citezoo.inference.engine import Dims
-from citezoo.inference.sites import Site, abstract_latents, distribution, support, weight
+from citezoo.inference.sites import Site, abstract_latents, distribution, named_sites, support, weight
 from citezoo.inference.structure import Structure
 
 # A draw keeps the sites up to this size, or up to that of a matrix over the topics.
@@ -40,9 +40,8 @@ def survey(model: Callable[[], None]) -> dict[str, Node]:
     nodes: dict[str, Node] = {}
 
     def look(unknown: jax.Array) -> None:
-        for name, site in handlers.trace(abstract_latents(model, unknown)).get_trace().items():
-            if site["type"] in ("sample", "deterministic", "param"):
-                nodes[name] = _node(site)
+        for site in named_sites(handlers.trace(abstract_latents(model, unknown)).get_trace()):
+            nodes[site["name"]] = _node(site)
 
     def terms(**values: jax.Array) -> dict[str, jax.Array]:
         trace = handlers.trace(handlers.substitute(model, values)).get_trace()

@@ -15,7 +15,16 @@ from numpyro import handlers
 
 from citezoo.corpus import Corpus
 from citezoo.inference.parts.reading import put_back, source_tables, take_out
-from citezoo.inference.sites import Site, abstract_latents, distribution, is_abstract, support, weight
+from citezoo.inference.sites import (
+    Site,
+    abstract_latents,
+    distribution,
+    is_abstract,
+    latent_sites,
+    named_sites,
+    support,
+    weight,
+)
 from citezoo.inference.structure import (
     DOC_TOPICS,
     TOPIC_LINKS,
@@ -64,8 +73,7 @@ def _trace(
 
 
 def _read(model: Callable[[], None], topics: int, trace: dict[str, Site]) -> Structure:
-    named = [site for site in trace.values() if site["type"] in ("sample", "deterministic", "param")]
-    latent = {id(site["value"]): site for site in reversed(named) if is_abstract(site["value"])}
+    named, latent = named_sites(trace), latent_sites(trace)
     samples = [site for site in named if site["type"] == "sample"]
     tables: dict[str, Table] = {}
     groups: dict[int, Group] = {}

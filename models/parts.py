@@ -44,8 +44,7 @@ def require_links(corpus: Corpus) -> None:
 
 def citing_side(corpus: Corpus) -> NDArray[np.bool_]:
     """Which documents are on the citing side: all but those that are cited and cite nothing."""
-    cites, is_cited = (np.bincount(end, minlength=len(corpus)) > 0 for end in corpus.links.T)
-    return cites | ~is_cited
+    return (corpus.reference_counts > 0) | (corpus.citation_counts == 0)
 
 
 def on_citing_side(corpus: Corpus, tokens: Tokens) -> Tokens:

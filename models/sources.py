@@ -115,6 +115,6 @@ def choose_from(name: str, mixtures: Any, picked: Picked, own: Any = None) -> An
 
 def cited_and_citing(corpus: Corpus) -> tuple[Tokens, Tokens]:
     """The tokens of documents as they are cited and as they cite. One with no link counts as cited."""
-    cites, is_cited = (np.bincount(end, minlength=len(corpus)) > 0 for end in corpus.links.T)
+    cites, is_cited = corpus.reference_counts > 0, corpus.citation_counts > 0
     tokens = corpus.tokens()
     return tokens[(is_cited | ~cites)[tokens.document]], tokens[cites[tokens.document]]

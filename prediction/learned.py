@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from tqdm.auto import tqdm
 
 from citezoo.corpus.checks import whole_number
-from citezoo.inference.runner import wants_bar
+from citezoo.corpus.progress import wants_bar
 from citezoo.prediction import network
 from citezoo.prediction.columns import choose_columns, encode, measure, standardise, starting_scores
 from citezoo.prediction.episodes import document_episodes, spot_episodes

@@ -79,7 +79,7 @@ class Design:
 
     def candidate_mask(self, corpus: Corpus, train: Corpus) -> NDArray[np.bool_]:
         """Which training documents are ranked. Only the scorer may know this."""
-        is_cited = np.bincount(corpus.links[:, 1], minlength=len(corpus)) > 0
+        is_cited = corpus.citation_counts > 0
         return is_cited[[corpus.row(id) for id in train.ids]] | (self.candidates == "all")
 
     def check_measure(self, measure: str) -> None:

@@ -14,8 +14,8 @@ from tqdm.auto import tqdm
 
 from citezoo.corpus import Corpus
 from citezoo.corpus.files import StrPath, atomic_write
+from citezoo.corpus.progress import wants_bar
 from citezoo.evaluation.comparison.cells import Cell
-from citezoo.inference.runner import wants_bar
 from citezoo.inference.sampling import count_cores
 
 Finished = Generator[tuple[int, pd.DataFrame], None, None]

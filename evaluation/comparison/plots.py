@@ -6,7 +6,7 @@ from matplotlib.ticker import NullLocator, ScalarFormatter
 
 from citezoo.corpus.checks import check_choice
 from citezoo.evaluation.comparison.results import LOWER_IS_BETTER, SETTING, Evaluation
-from citezoo.evaluation.style import ACCENT, GREY, axes, colour
+from citezoo.evaluation.style import ACCENT, GREY, axes, colour, verbatim
 
 TITLES = {
     "log_likelihood": "log-likelihood of a word",
@@ -69,8 +69,7 @@ def _curves(ax: Axes, evaluation: Evaluation, rows: pd.DataFrame, along: str) ->
         ax.xaxis.set(major_formatter=ScalarFormatter(), minor_locator=NullLocator())
     if len(ticks) <= 10:
         ax.set_xticks(ticks)
-    for text in ax.legend(lines.values(), lines.keys(), loc="upper left", bbox_to_anchor=(1, 1)).get_texts():
-        text.set_parse_math(False)
+    verbatim(ax.legend(lines.values(), lines.keys(), loc="upper left", bbox_to_anchor=(1, 1)))
 
 
 def _names(evaluation: Evaluation, rows: pd.DataFrame, along: str) -> list[str]:

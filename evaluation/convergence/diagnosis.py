@@ -14,7 +14,6 @@ from citezoo.evaluation.convergence.agreement import recommendation_agreement
 from citezoo.evaluation.convergence.quantities import LP, statistics, summarise
 from citezoo.evaluation.convergence.verdict import Verdict, judge
 from citezoo.inference import Posterior
-from citezoo.inference.alignment import MATCH
 from citezoo.inference.warmup import Drift
 
 WIDTH = 100
@@ -124,6 +123,6 @@ def _chains(posterior: Posterior, drift: Drift | None) -> pd.DataFrame:
         "lp_per_token": posterior.stats[LP].mean(axis=1) / posterior.schema.tokens,
         "drift": drift.rate if drift else np.nan,
         "drifting": drift.drifting if drift else np.broadcast_to(is_climbing, posterior.chains),
-        "topics_found": (posterior.similarity >= MATCH).sum(axis=1),
+        "topics_found": posterior.found.sum(axis=1),
     }
     return pd.DataFrame(columns).rename_axis("chain")

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from citezoo.corpus import Query
 from citezoo.inference import TOPIC_WORDS, Posterior
-from citezoo.inference.fold_in import fold_in
+from citezoo.inference.fold_in import fold_in_words
 
 
 @dataclass(frozen=True)
@@ -55,9 +55,7 @@ def completion_of_topics(
     priors = np.array(np.broadcast_to(prior, (len(tables), tables.shape[2])), np.float32, order="C")
 
     def infer(seen: Query) -> NDArray:
-        words, repeats = np.unique(seen.words, return_counts=True)
-        chains = zip(tables, priors, strict=True)
-        return np.array([fold_in(table[words], repeats.astype(np.float32), alpha) for table, alpha in chains])
+        return fold_in_words(tables, priors, *np.unique(seen.words, return_counts=True))
 
     return _complete(tables, infer, queries, seed)
 

@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 
 from citezoo.corpus.checks import whole_number
-from citezoo.evaluation.style import axes
+from citezoo.evaluation.style import axes, verbatim
 from citezoo.evaluation.topics import overview
 from citezoo.inference import DOC_TOPICS, Posterior
 from citezoo.models.parts import require_links
@@ -33,7 +33,7 @@ def citation_graph(posterior: Posterior, documents: int = 400, ax: Axes | None =
     colours = dict(
         zip(np.sort(shown[np.argsort(-counts, kind="stable")[: len(PALETTE)]]), PALETTE, strict=False)
     )
-    cited = np.bincount(corpus.links[:, 1], minlength=len(corpus))[rows]
+    cited = corpus.citation_counts[rows]
 
     ax = axes(ax, (9.0, 6.0))
     edges = [(place[citing], place[target]) for citing, target in graph.edges]
@@ -64,5 +64,4 @@ def _name_topics(posterior: Posterior, colours: dict, ax: Axes) -> None:
     dots = [Line2D([], [], marker="o", ls="", color=shade, mew=0) for shade in colours.values()]
     labels = [f"{topic}  {words.get(topic, '')}" for topic in colours]
     legend = ax.legend(dots, labels, loc="center left", bbox_to_anchor=(1, 0.5), frameon=False, fontsize=8)
-    for text in legend.get_texts():
-        text.set_parse_math(False)
+    verbatim(legend)

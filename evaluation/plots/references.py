@@ -8,7 +8,7 @@ from matplotlib.ticker import PercentFormatter
 
 from citezoo.corpus.checks import whole_number
 from citezoo.evaluation import influence as tables
-from citezoo.evaluation.style import COLOURS, FAINT, INK, axes
+from citezoo.evaluation.style import COLOURS, FAINT, INK, axes, verbatim
 from citezoo.evaluation.topics import overview
 from citezoo.inference import Posterior
 
@@ -41,8 +41,7 @@ def influence(posterior: Posterior, id: str, n: int = 12, ax: Axes | None = None
     ax.tick_params(axis="y", length=0)
     ax.grid(axis="x", color=FAINT)
     if left.any():
-        for text in ax.legend(loc="lower right", fontsize=8, frameon=False).get_texts():
-            text.set_parse_math(False)
+        verbatim(ax.legend(loc="lower right", fontsize=8, frameon=False))
     return ax
 
 

@@ -97,8 +97,8 @@ def _share(corpus: Corpus, folder: Path) -> shard.Source:
     if not len(corpus.words):
         raise ValueError("The corpus has no tokens to cut into shards.")
     source = shard.Source(folder / "skeleton.corpus", folder / "places.npz", folder / "words.bin", 0)
-    no_text = {"words": [], "offsets": np.zeros_like(corpus.offsets), "mentions": []}
-    replace(corpus, **no_text).save(source.skeleton)  # type: ignore[arg-type]
+    no_text: dict[str, Any] = {"words": [], "offsets": np.zeros_like(corpus.offsets), "mentions": []}
+    replace(corpus, **no_text).save(source.skeleton)
     np.savez(source.places, offsets=corpus.offsets, mentions=corpus.mentions)
     mapped = corpus.words.base
     if isinstance(mapped, np.memmap) and mapped.shape == corpus.words.shape and mapped.filename:

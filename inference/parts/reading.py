@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from citezoo.inference.parts.terms import Term
-from citezoo.inference.sites import Site, distribution, is_abstract
+from citezoo.inference.sites import Site, distribution, latent_sites, named_sites
 from citezoo.inference.structure import Structure, UnsupportedModelError
 from citezoo.models import RowCategorical
 from citezoo.models.pairs import Pairs
@@ -23,8 +23,7 @@ REASONS = {
 
 def take_out(trace: dict[str, Site]) -> tuple[tuple[Term, ...], dict[str, Site]]:
     """The parts, and the trace as it would be with no links, no tree and one source for each document."""
-    named = [site for site in trace.values() if site["type"] in ("sample", "deterministic", "param")]
-    latent = {id(site["value"]): site for site in reversed(named) if is_abstract(site["value"])}
+    named, latent = named_sites(trace), latent_sites(trace)
     parts, plain = [], dict(trace)
     for site in named:
         if site["type"] != "sample" or not isinstance(fn := distribution(site), tuple(REASONS)):
@@ -107,6 +106,6 @@ def describe(structure: Structure) -> dict[str, dict[str, Any]]:
             described[key] = {
                 role: named(x) for role, x in part.fields.items() if named(x) not in (None, part.site)
             }
-            if kind is Pairs:
-                described[key]["kind"] = part.kind.kind  # type: ignore[attr-defined]
+            if issubclass(part.kind, Pairs):
+                described[key]["kind"] = part.kind.kind
     return described

@@ -95,7 +95,7 @@ class SVIChain(Climber):
         for step, number in enumerate(rng.permutation(len(batches)), self.iterations * len(batches)):
             rate = (2 + step / 5) ** -0.7 if is_noisy else 1.0
             self._learn(batches[number], rng.standard_normal(self.guide.size), rate)
-        vars(self).pop("point", None)
+        self.__dict__.pop("point", None)
         return self.bound()
 
     def bound(self) -> float:

@@ -1,7 +1,5 @@
 """Independent normals, on the real line, for every latent site that has no Dirichlet factor."""
 
-from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
 import jax
@@ -12,7 +10,8 @@ from jax.scipy.special import digamma, gammaln
 from numpy.typing import NDArray
 from numpyro.optim import Adam
 
-from citezoo.inference.density import Density, staged
+from citezoo.inference.compiling import in_64_bits, staged
+from citezoo.inference.density import Density
 from citezoo.inference.point import Point
 from citezoo.inference.structure import Arrays
 
@@ -43,8 +42,9 @@ class NormalGuide:
             }
             self._model = staged(self._run_model, np.zeros(self.size), factors)
             self._tree = jax.tree.structure(self._adam.init(np.zeros((2, self.size))))
-        self.draw, self.bound = _compiled(self._draw), _compiled(self._bound)
-        self.climb = _compiled(self._climb)
+        self.draw, self.bound, self.climb = (
+            in_64_bits(jax.jit(method)) for method in (self._draw, self._bound, self._climb)
+        )
 
     def start(self, rng: np.random.Generator) -> list[NDArray]:
         locations = rng.normal(0, FIRST_SPREAD, self.size)
@@ -103,15 +103,3 @@ class NormalGuide:
         sums = jnp.broadcast_to(concentration, factor.shape).sum(axis)
         constant = gammaln(sums).sum() - gammaln(concentration).mean() * factor.size
         return constant + jnp.sum((concentration - 1) * logs)
-
-
-def _compiled(function: Callable) -> Callable:
-    """In 64 bits, from NumPy arrays to NumPy arrays."""
-    jitted = jax.jit(function)
-
-    @wraps(function)
-    def call(*arguments: Any) -> Any:
-        with jax.enable_x64(True):
-            return jax.device_get(jitted(*arguments))
-
-    return call

@@ -7,11 +7,10 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
-import numpyro.distributions as dist
 from jax.scipy.special import gammaln
 from numpyro import handlers
 
-from citezoo.inference.sites import Site, distribution, support
+from citezoo.inference.sites import Site, constrain, distribution
 from citezoo.inference.structure import Structure
 from citezoo.inference.survey import Node, reported_dims
 
@@ -98,9 +97,8 @@ class CountsDensity:
                 return self.nodes[name].blank
             if name in self.softmaxed:
                 return jax.nn.softmax(parts[name])
-            transform = dist.biject_to(support(site))
-            constrained = transform(parts[name])
-            jacobians.append(transform.log_abs_det_jacobian(parts[name], constrained).sum())
+            constrained, jacobian = constrain(site, parts[name])
+            jacobians.append(jacobian)
             return constrained
 
         trace = handlers.trace(handlers.substitute(self.model, substitute_fn=value)).get_trace()

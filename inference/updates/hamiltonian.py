@@ -7,7 +7,7 @@ import jax
 import numpy as np
 from numpy.typing import NDArray
 
-from citezoo.inference.compiling import compiled_once
+from citezoo.inference.compiling import compiled_once, in_64_bits
 from citezoo.inference.structure import Arrays, Structure
 from citezoo.inference.survey import Node
 from citezoo.inference.updates.counts_density import CountsDensity
@@ -30,8 +30,9 @@ class HamiltonianUpdate:
         self.sweeps = EVERY_SWEEP if any(self.held.values()) else learning_sweeps(structure)
         position = np.zeros(density.size)
         counts = {name: np.zeros(nodes[table.site].blank.shape) for name, table in density.tables.items()}
-        self._slope = _in_64_bits(jax.value_and_grad(density.log_density), position, counts)
-        self._describe = _in_64_bits(density.describe, position)
+        with jax.enable_x64(True):
+            self._slope = in_64_bits(compiled_once(jax.value_and_grad(density.log_density), position, counts))
+            self._describe = in_64_bits(compiled_once(density.describe, position))
 
     def start(self, rng: np.random.Generator) -> Arrays:
         size = self.density.size
@@ -101,15 +102,3 @@ def _transition(
     if rng.random() < acceptance:
         return position, gradient, acceptance
     return start, first_gradient, acceptance
-
-
-def _in_64_bits(function: Callable, *examples: Any) -> Callable:
-    """A compiled function of NumPy arrays. In 32 bits, a large corpus's energy would be all rounding."""
-    with jax.enable_x64(True):
-        executable = compiled_once(function, *examples)
-
-    def call(*arguments: Any) -> Any:
-        with jax.enable_x64(True):
-            return jax.tree.map(np.asarray, executable(*arguments))
-
-    return call

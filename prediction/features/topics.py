@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, hstack
 
 from citezoo.inference import TOPIC_WORDS
 from citezoo.inference.engine import LINK_TOPICS
-from citezoo.inference.fold_in import fold_in
+from citezoo.inference.fold_in import fold_in_words
 from citezoo.prediction.features.feature import feature
 from citezoo.prediction.library import Library, Vector, once
 from citezoo.prediction.vectors import ratio, strongest, sum_rows
@@ -22,10 +22,8 @@ CITED_IN_TOPIC = "often cited on these topics"
 @once
 def mixture(text: Text) -> NDArray[np.float32]:
     """Chains × topics."""
-    posterior, (words, counts) = text.library.posterior, text.counts
-    chains = zip(posterior.tables[TOPIC_WORDS], posterior.doc_prior, strict=True)
-    repeats = counts.astype(np.float32)
-    return np.array([fold_in(table[words], repeats, prior) for table, prior in chains], np.float32)
+    posterior = text.library.posterior
+    return fold_in_words(posterior.tables[TOPIC_WORDS], posterior.doc_prior, *text.counts).astype(np.float32)
 
 
 @once
