@@ -12,5 +12,5 @@ from .evaluation.comparison import evaluate as evaluate
 from .evaluation.prior_comparison import compare_priors as compare_priors
 from .facade import Fit as Fit
 from .fitting import fit as fit
-from .inference.simulation import blank_corpus as blank_corpus
-from .inference.simulation import simulate as simulate
+from .inference.simulation.forward import blank_corpus as blank_corpus
+from .inference.simulation.forward import simulate as simulate

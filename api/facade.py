@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING, Any
 from citezoo.corpus import Corpus, Document
 from citezoo.corpus.files import StrPath
 from citezoo.inference import Posterior
-from citezoo.inference.folder import CHECKPOINT_SECONDS, FitFolder, load_run
-from citezoo.inference.run import Run
-from citezoo.inference.runner import Runner
+from citezoo.inference.runs.folder import CHECKPOINT_SECONDS, FitFolder, load_run
+from citezoo.inference.runs.run import Run
+from citezoo.inference.runs.runner import Runner
 from citezoo.inference.sampling import resume
 from citezoo.models import Model
 from citezoo.models.priors import Priors

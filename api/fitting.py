@@ -6,9 +6,9 @@ from typing import Any
 from citezoo.corpus import Corpus
 from citezoo.corpus.files import StrPath
 from citezoo.facade import Fit, finish
-from citezoo.inference.folder import CHECKPOINT_SECONDS, FitFolder, load_run
+from citezoo.inference.runs.folder import CHECKPOINT_SECONDS, FitFolder, load_run
+from citezoo.inference.runs.settings import Schedule
 from citezoo.inference.sampling import prepare, resume
-from citezoo.inference.settings import Schedule
 from citezoo.models import Model
 from citezoo.models.lookup import find_model
 from citezoo.models.priors import Priors

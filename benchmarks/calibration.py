@@ -23,7 +23,7 @@ from benchmarks.data import RESULTS
 from citezoo import priors
 from citezoo.inference import Posterior, sample
 from citezoo.inference.gibbs.engine import Gibbs
-from citezoo.inference.tracing import read_structure
+from citezoo.inference.tracing.reader import read_structure
 from citezoo.models import Model
 
 BATCHES, BINS = 20, 5

@@ -9,7 +9,7 @@ import pandas as pd
 import citezoo
 from benchmarks.data import WORK
 from citezoo.inference import sample
-from citezoo.inference.warmup import TRACE_EVERY
+from citezoo.inference.runs.warmup import TRACE_EVERY
 
 MODELS = ("link-lda", "link-plsa-lda", "cite-lda", "cite-plsa-lda")
 TOPICS, RADIUS, RADII = (10, 25, 50), 10, (3, 6, 15)

@@ -15,7 +15,7 @@ import pandas as pd
 import citezoo
 from benchmarks import data
 from benchmarks.processes import megabytes, seconds
-from citezoo.inference.warmup import TRACE_EVERY
+from citezoo.inference.runs.warmup import TRACE_EVERY
 
 PRIORS = {"doc_topics": 0.1, "topic_words": 0.01}
 COMMAND = Path(sys.executable).with_name("citezoo")

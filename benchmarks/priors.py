@@ -21,7 +21,7 @@ from citezoo.corpus.splits import hold_out
 from citezoo.evaluation.measures import completion
 from citezoo.inference import Posterior, sample
 from citezoo.inference.gibbs.engine import Gibbs
-from citezoo.inference.tracing import read_structure
+from citezoo.inference.tracing.reader import read_structure
 
 TOPICS, CTM_SWEEPS = 20, (50, 100, 200, 400)
 # Splits with this seed serve only to choose the defaults. Every other benchmark starts from seed 0.
@@ -44,9 +44,7 @@ def defaults() -> Iterator[dict]:
     }
     for name in ("cora", "citeseer", "scipy"):
         schedule = {"chains": 2, "warmup": 200, "draws": 50, "seed": VALIDATION_SEED}
-        compared = citezoo.compare_priors(
-            "cite-lda", corpus(name), candidates, TOPICS, threads=1, **schedule
-        )
+        compared = citezoo.compare_priors("cite-lda", corpus(name), candidates, TOPICS, threads=1, **schedule)
         table = compared.table[["log_likelihood", "gain", "npmi", "recall@10"]]
         yield from table.reset_index().assign(corpus=name).to_dict("records")
 
@@ -60,9 +58,7 @@ def families() -> Iterator[dict]:
         "logistic normal": {"doc_topics": priors.LogisticNormal()},
     }
     schedule = {"chains": 2, "warmup": 400, "draws": 100}
-    compared = citezoo.compare_priors(
-        "lda", corpus("scipy"), candidates, TOPICS, threads=1, **schedule
-    )
+    compared = citezoo.compare_priors("lda", corpus("scipy"), candidates, TOPICS, threads=1, **schedule)
     compared.plot()[0].figure.savefig(ROOT / "docs/images/priors.png", dpi=110)
     yield from compared.table.reset_index().to_dict("records")
 

@@ -4,7 +4,7 @@ from html import escape
 
 import pandas as pd
 
-from citezoo.inference.run import Run
+from citezoo.inference.runs.run import Run
 
 MOST_ROWS = 50
 

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from citezoo.evaluation.convergence.quantities import element_names
 from citezoo.inference import Posterior
 from citezoo.inference.pointwise import shared_sample
-from citezoo.inference.record import LOG_LIKELIHOOD
-from citezoo.inference.warmup import TRACE_EVERY
+from citezoo.inference.runs.record import LOG_LIKELIHOOD
+from citezoo.inference.runs.warmup import TRACE_EVERY
 
 SAMPLE = ("chain", "draw")
 

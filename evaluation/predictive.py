@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from citezoo.corpus.checks import whole_number
 from citezoo.inference import TOPIC_LINKS, TOPIC_WORDS, Posterior
-from citezoo.inference.footprints import Footprint, measure
+from citezoo.inference.runs.footprints import Footprint, measure
 
 REPLICATES = 20
 NOUNS = {TOPIC_WORDS: "words", TOPIC_LINKS: "cited documents"}

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from citezoo.corpus import Corpus
-from citezoo.inference.survey import Node, survey
+from citezoo.inference.tracing.survey import Node, survey
 from citezoo.models import Model
 from citezoo.models.catalogue import CATALOGUE
 from citezoo.models.lookup import find_model

@@ -7,17 +7,17 @@ from typing import Any
 from citezoo.corpus.checks import check_choice
 from citezoo.inference.engine import Engine
 from citezoo.inference.parts.dispatch import default_engine, part_engine
-from citezoo.inference.settings import Schedule
+from citezoo.inference.runs.settings import Schedule
 from citezoo.inference.structure import Structure
-from citezoo.inference.tracing import HANDLER_STACK
+from citezoo.inference.tracing.reader import HANDLER_STACK
 
 SHARDED = "sharded"
 # Each is imported when it is first used.
 ENGINES = {
     "gibbs": "citezoo.inference.gibbs.engine:Gibbs",
-    "nuts": "citezoo.inference.nuts:NUTS",
-    "svi": "citezoo.inference.svi.engine:SVI",
-    "em": "citezoo.inference.em:EM",
+    "nuts": "citezoo.inference.summed.nuts:NUTS",
+    "svi": "citezoo.inference.summed.svi.engine:SVI",
+    "em": "citezoo.inference.summed.em:EM",
     "blocked": "citezoo.inference.blocked.engine:Blocked",
     SHARDED: "citezoo.inference.cluster.engine:Sharded",
 }

@@ -12,10 +12,10 @@ from numpyro.util import is_prng_key
 from citezoo.corpus import Corpus
 from citezoo.inference.engines import make_engine
 from citezoo.inference.gibbs.chain import GibbsChain
-from citezoo.inference.probes import choose_probes, summarise
-from citezoo.inference.settings import Schedule
+from citezoo.inference.runs.probes import choose_probes, summarise
+from citezoo.inference.runs.settings import Schedule
 from citezoo.inference.structure import Arrays
-from citezoo.inference.tracing import read_structure
+from citezoo.inference.tracing.reader import read_structure
 from citezoo.models import Model
 
 # Chains whose counts are kept between steps. Any other is counted afresh from its state.

@@ -14,12 +14,12 @@ from citezoo.corpus.checks import check_choice, whole_number
 from citezoo.corpus.files import StrPath
 from citezoo.inference.engine import Engine
 from citezoo.inference.engines import ENGINES, SHARDED, choose_engine, engine_class, make_engine
-from citezoo.inference.posterior import Posterior
-from citezoo.inference.run import Run
-from citezoo.inference.runner import Runner
-from citezoo.inference.settings import Schedule, Settings
+from citezoo.inference.results.posterior import Posterior
+from citezoo.inference.runs.run import Run
+from citezoo.inference.runs.runner import Runner
+from citezoo.inference.runs.settings import Schedule, Settings
 from citezoo.inference.structure import Structure
-from citezoo.inference.tracing import read_structure
+from citezoo.inference.tracing.reader import read_structure
 from citezoo.models import MODELS, Model
 from citezoo.models.lookup import find_model, model_name
 from citezoo.models.priors import Priors, checked_priors

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from citezoo.corpus.archive import read_archive, write_archive
 from citezoo.corpus.files import StrPath
-from citezoo.inference.folder import HASH
+from citezoo.inference.runs.folder import HASH
 
 Weights = dict[str, NDArray]
 

@@ -17,7 +17,7 @@ from citezoo.evaluation import style
 from citezoo.evaluation.comparison import grid
 from citezoo.evaluation.comparison.design import Design
 from citezoo.inference import sampling
-from citezoo.inference.run import Run
+from citezoo.inference.runs.run import Run
 from citezoo.prediction import learned
 
 NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))

@@ -8,7 +8,7 @@ from typing import Any
 
 from citezoo.corpus import Corpus
 from citezoo.evaluation.comparison.design import whole_numbers
-from citezoo.inference.folder import identity
+from citezoo.inference.runs.folder import identity
 from citezoo.inference.sampling import prepare
 from citezoo.models import Model
 from citezoo.models.lookup import find_model, model_name

@@ -14,7 +14,7 @@ from citezoo.evaluation.convergence.agreement import recommendation_agreement
 from citezoo.evaluation.convergence.quantities import LP, statistics, summarise
 from citezoo.evaluation.convergence.verdict import Verdict, judge
 from citezoo.inference import Posterior
-from citezoo.inference.warmup import Drift
+from citezoo.inference.runs.warmup import Drift
 
 WIDTH = 100
 

@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from citezoo.inference import Posterior
-from citezoo.inference.probes import Probe
+from citezoo.inference.runs.probes import Probe
 
 LP, SHARES = "lp", "topic_shares"
 TITLES = {LP: "log joint", "word_probes": "word predictions", "link_probes": "link predictions"}

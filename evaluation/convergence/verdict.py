@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from citezoo.evaluation.convergence.quantities import LP, SHARES, summarise
 from citezoo.inference import Posterior
-from citezoo.inference.alignment import MATCH, NEARLY_EMPTY
-from citezoo.inference.warmup import TRACE_EVERY, Drift, measure_drift
+from citezoo.inference.runs.alignment import MATCH, NEARLY_EMPTY
+from citezoo.inference.runs.warmup import TRACE_EVERY, Drift, measure_drift
 
 Verdict = Literal["drifting", "multimodal", "mixed", "undetermined"]
 

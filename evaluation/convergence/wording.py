@@ -9,7 +9,7 @@ from citezoo.evaluation.convergence.agreement import TOP
 from citezoo.evaluation.convergence.quantities import LP, summarise, title
 from citezoo.evaluation.convergence.verdict import COMPARED_DRAWS, GOOD_ESS, GOOD_R_HAT, Finding
 from citezoo.inference import Posterior
-from citezoo.inference.warmup import FAST
+from citezoo.inference.runs.warmup import FAST
 
 MOST_LISTED = 12
 USUAL_DRAWS, USUAL_WARMUP = 500, 1_000

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from citezoo.corpus import Query
 from citezoo.inference import TOPIC_WORDS, Posterior
-from citezoo.inference.fold_in import fold_in_words
+from citezoo.inference.results.fold_in import fold_in_words
 
 
 @dataclass(frozen=True)

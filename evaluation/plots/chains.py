@@ -16,7 +16,7 @@ from citezoo.evaluation.convergence.quantities import LP
 from citezoo.evaluation.convergence.verdict import GOOD_ESS, HIGH_R_HAT
 from citezoo.evaluation.style import ACCENT, FAINT, GREY, INK, axes, colour
 from citezoo.inference import Posterior
-from citezoo.inference.warmup import TRACE_EVERY
+from citezoo.inference.runs.warmup import TRACE_EVERY
 
 MOST_POINTS, RANK_BINS, MOST_IN_LEGEND = 2_000, 20, 8
 

@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from citezoo.evaluation.style import ACCENT, FAINT, INK, axes, colour
 from citezoo.evaluation.topics import top_words, topic_citations
 from citezoo.inference import Posterior
-from citezoo.inference.alignment import MATCH
+from citezoo.inference.runs.alignment import MATCH
 from citezoo.models.parts import require_links
 
 SHADES = LinearSegmentedColormap.from_list("citezoo", ["white", "#9ccbe8", ACCENT, "#062a45"])

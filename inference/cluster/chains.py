@@ -9,9 +9,9 @@ from uuid import uuid4
 
 from citezoo.corpus import Corpus
 from citezoo.inference.engine import Engine
-from citezoo.inference.record import Record
-from citezoo.inference.run import Run
-from citezoo.inference.runner import Runner
+from citezoo.inference.runs.record import Record
+from citezoo.inference.runs.run import Run
+from citezoo.inference.runs.runner import Runner
 
 ATTEMPTS, POLL_SECONDS = 3, 0.01
 

@@ -14,13 +14,13 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from citezoo.corpus import Corpus
-from citezoo.inference.footprints import MOST_TOKENS
 from citezoo.inference.gibbs.batches import gather, scatter
 from citezoo.inference.gibbs.links import LinkTokens
 from citezoo.inference.gibbs.plan import Plan
 from citezoo.inference.gibbs.state import check_limits
 from citezoo.inference.gibbs.sweep import new_scratch, sweep
 from citezoo.inference.gibbs.tables import CountTables
+from citezoo.inference.runs.footprints import MOST_TOKENS
 from citezoo.inference.structure import (
     DOC_TOPICS,
     TOPIC_LINKS,

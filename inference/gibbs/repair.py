@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.special import xlogy
 
-from citezoo.inference.alignment import NEARLY_EMPTY
+from citezoo.inference.runs.alignment import NEARLY_EMPTY
 from citezoo.inference.seeding import seeds
 from citezoo.inference.structure import DOC_TOPICS, TOPIC_WORDS, Structure
 

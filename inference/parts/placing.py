@@ -9,13 +9,13 @@ from scipy.special import gammaln, softmax, xlogy
 
 from citezoo.corpus import Query
 from citezoo.inference.engine import DOC_NODES, TREE
-from citezoo.inference.fold_in import fold_in
+from citezoo.inference.results.fold_in import fold_in
 from citezoo.inference.structure import TOPIC_WORDS
 from citezoo.models.authors import Authorship
 
 if TYPE_CHECKING:
-    from citezoo.inference.new_documents import FoldIn
-    from citezoo.inference.posterior import Posterior
+    from citezoo.inference.results.new_documents import FoldIn
+    from citezoo.inference.results.posterior import Posterior
 
 
 def from_sources(posterior: "Posterior") -> list["FoldIn"]:

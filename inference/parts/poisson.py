@@ -10,13 +10,13 @@ import numpyro.distributions as dist
 from numpy.typing import NDArray
 from scipy.special import gammaln
 
-from citezoo.inference.em import EM, SMALLEST_COUNT, EMChain
-from citezoo.inference.expectation import Distinct, expected_counts
 from citezoo.inference.parts.clusters import Clusters
 from citezoo.inference.parts.reading import checked_pairs, table_name, without_parts
-from citezoo.inference.point import Point
 from citezoo.inference.seeding import seeds
 from citezoo.inference.structure import Arrays, Structure
+from citezoo.inference.summed.em import EM, SMALLEST_COUNT, EMChain
+from citezoo.inference.summed.expectation import Distinct, expected_counts
+from citezoo.inference.summed.point import Point
 
 VOLUMES, ENDS = "volumes", "ends"
 MAX_NEWTON_STEPS = 100

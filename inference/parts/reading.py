@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from citezoo.inference.parts.terms import Term
-from citezoo.inference.sites import Site, distribution, latent_sites, named_sites
 from citezoo.inference.structure import Structure, UnsupportedModelError
+from citezoo.inference.tracing.sites import Site, distribution, latent_sites, named_sites
 from citezoo.models import RowCategorical
 from citezoo.models.pairs import Pairs
 from citezoo.models.sources import FromSource

@@ -8,8 +8,8 @@ import jax
 import numpy as np
 from numpy.typing import NDArray
 
-from citezoo.inference.sites import Site, distribution, is_abstract, weight
 from citezoo.inference.structure import UnsupportedModelError
+from citezoo.inference.tracing.sites import Site, distribution, is_abstract, weight
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ distribution, a new family or a hierarchy written by hand, gets one Hamiltonian 
 from typing import Any
 
 from citezoo.inference.structure import Structure, UnsupportedModelError
-from citezoo.inference.survey import Node, survey
+from citezoo.inference.tracing.survey import Node, survey
 from citezoo.inference.updates.combined import Updates
 from citezoo.inference.updates.concentration import ConcentrationUpdate
 from citezoo.inference.updates.hamiltonian import HamiltonianUpdate

@@ -10,9 +10,9 @@ import numpy as np
 from jax.scipy.special import gammaln
 from numpyro import handlers
 
-from citezoo.inference.sites import Site, constrain, distribution
 from citezoo.inference.structure import Structure
-from citezoo.inference.survey import Node, reported_dims
+from citezoo.inference.tracing.sites import Site, constrain, distribution
+from citezoo.inference.tracing.survey import Node, reported_dims
 
 
 class CountsDensity:

@@ -7,9 +7,9 @@ import jax
 import numpy as np
 from numpy.typing import NDArray
 
-from citezoo.inference.compiling import compiled_once, in_64_bits
 from citezoo.inference.structure import Arrays, Structure
-from citezoo.inference.survey import Node
+from citezoo.inference.tracing.compiling import compiled_once, in_64_bits
+from citezoo.inference.tracing.survey import Node
 from citezoo.inference.updates.counts_density import CountsDensity
 from citezoo.inference.updates.seating import in_range
 from citezoo.inference.updates.update import EVERY_SWEEP, Counts, learning_sweeps

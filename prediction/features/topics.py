@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, hstack
 
 from citezoo.inference import TOPIC_WORDS
 from citezoo.inference.engine import LINK_TOPICS
-from citezoo.inference.fold_in import fold_in_words
+from citezoo.inference.results.fold_in import fold_in_words
 from citezoo.prediction.features.feature import feature
 from citezoo.prediction.library import Library, Vector, once
 from citezoo.prediction.vectors import ratio, strongest, sum_rows

@@ -15,8 +15,8 @@ from support.runs import SETTINGS, assert_same, fit_and_die, long_fit
 
 import citezoo
 from citezoo.facade import InterruptedWarning
-from citezoo.inference.folder import FitFolder
 from citezoo.inference.gibbs.chain import GibbsChain
+from citezoo.inference.runs.folder import FitFolder
 
 
 @pytest.fixture(scope="module")

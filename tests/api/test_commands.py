@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 import citezoo
 from citezoo.commands import main
-from citezoo.inference.runner import Runner
+from citezoo.inference.runs.runner import Runner
 
 PAPERS = [
     {"id": "p1", "text": "Markov chains mix slowly in topic models."},

@@ -14,7 +14,7 @@ from citezoo import Corpus, models
 from citezoo.inference import sample
 from citezoo.inference.blocked.draws import draw_topics, in_blocks, log_gamma
 from citezoo.inference.blocked.engine import Blocked
-from citezoo.inference.tracing import read_structure
+from citezoo.inference.tracing.reader import read_structure
 
 KEY = np.array([1, 2], np.uint32)
 

@@ -14,9 +14,9 @@ from support.corpora import tiny
 import citezoo
 from citezoo import Corpus, models
 from citezoo.inference import UnsupportedModelError
-from citezoo.inference.density import Density
 from citezoo.inference.sampling import prepare
-from citezoo.inference.tracing import HANDLER_STACK, read_structure
+from citezoo.inference.summed.density import Density
+from citezoo.inference.tracing.reader import HANDLER_STACK, read_structure
 
 
 def log_joint(model, corpus):

@@ -14,9 +14,9 @@ from support.exact import enumerate_model
 import citezoo
 from citezoo import Corpus, models, priors
 from citezoo.inference import sample
-from citezoo.inference.density import Density
-from citezoo.inference.em import EM
-from citezoo.inference.tracing import read_structure
+from citezoo.inference.summed.density import Density
+from citezoo.inference.summed.em import EM
+from citezoo.inference.tracing.reader import read_structure
 
 KEY = np.array([1, 2], np.uint32)
 PLANTED = planted(topics=3, documents=60, length=30, words_per_topic=6)

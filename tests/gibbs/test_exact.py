@@ -14,7 +14,7 @@ from citezoo import Corpus, models
 from citezoo.inference.gibbs import plan
 from citezoo.inference.gibbs.engine import Gibbs
 from citezoo.inference.gibbs.tables import CountTables
-from citezoo.inference.tracing import read_structure
+from citezoo.inference.tracing.reader import read_structure
 from citezoo.models import RowCategorical
 
 CORE = ("lda", "link-lda", "link-plsa-lda", "cite-lda", "cite-plsa-lda")

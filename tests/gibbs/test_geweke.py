@@ -8,7 +8,7 @@ import pytest
 
 from citezoo import Corpus, models
 from citezoo.inference.gibbs.engine import Gibbs
-from citezoo.inference.tracing import read_structure
+from citezoo.inference.tracing.reader import read_structure
 
 TOPICS, ROUNDS, BATCHES = 125, 3_000, 30
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from citezoo import Corpus, models
 from citezoo.inference.gibbs.engine import Gibbs
-from citezoo.inference.tracing import read_structure
+from citezoo.inference.tracing.reader import read_structure
 
 
 def random_corpus(rng, documents):

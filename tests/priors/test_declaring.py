@@ -13,7 +13,7 @@ from click.testing import CliRunner
 import citezoo
 from citezoo import Corpus, Document, models
 from citezoo.commands import main
-from citezoo.inference.tracing import read_structure
+from citezoo.inference.tracing.reader import read_structure
 from citezoo.priors import (
     FAMILIES,
     Dirichlet,

@@ -14,8 +14,9 @@ from support.exact import LIMIT
 
 from benchmarks.calibration import AGREEMENT, CALIBRATION, disagreement, ranks, small_fit, uniformity
 from citezoo import Corpus, models, priors
-from citezoo.inference import CollapsedGibbs, compiling, sample, updates
-from citezoo.inference.tracing import read_structure
+from citezoo.inference import CollapsedGibbs, sample, updates
+from citezoo.inference.tracing import compiling
+from citezoo.inference.tracing.reader import read_structure
 from citezoo.models import Tables, choose, emit, token_plate
 
 DRAWS = 600

@@ -7,7 +7,7 @@ from support.corpora import planted
 
 import citezoo
 from citezoo.evaluation.predictive import Urns, predictive_check
-from citezoo.inference.footprints import measure
+from citezoo.inference.runs.footprints import measure
 
 QUICK = {"chains": 2, "warmup": 60, "draws": 30}
 

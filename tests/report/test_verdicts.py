@@ -11,8 +11,8 @@ from support.corpora import planted
 import citezoo
 from citezoo.evaluation import diagnose
 from citezoo.inference.gibbs import engine
+from citezoo.inference.runs.warmup import has_settled, measure_drift
 from citezoo.inference.sampling import prepare
-from citezoo.inference.warmup import has_settled, measure_drift
 
 
 def with_lp(fit, change):

@@ -9,7 +9,7 @@ from numpyro.infer.util import log_density
 from scipy import stats
 from scipy.special import logsumexp, softmax
 
-from citezoo.inference.sites import abstract_latents, distribution
+from citezoo.inference.tracing.sites import abstract_latents, distribution
 from support.exact import Exact
 
 EVALUATIONS, MOST_DRAWS = 3_000_000, 30_000

@@ -14,10 +14,10 @@ from support.exact import BATCHES, LIMIT, enumerate_model
 from support.weighing import Weighed
 
 from citezoo import Corpus, priors
-from citezoo.inference.density import Density
 from citezoo.inference.dirichlet import log_dirichlet
 from citezoo.inference.sampling import prepare
-from citezoo.inference.tracing import read_structure
+from citezoo.inference.summed.density import Density
+from citezoo.inference.tracing.reader import read_structure
 from citezoo.inference.updates.update import EVERY_SWEEP
 from citezoo.models import MODELS
 from citezoo.models.catalogue import CATALOGUE

@@ -13,7 +13,7 @@ from citezoo.evaluation.measures import completion, label_nmi, rank_cases
 from citezoo.inference import UnsupportedModelError
 from citezoo.inference.engines import choose_engine
 from citezoo.inference.sampling import prepare
-from citezoo.inference.tracing import read_structure
+from citezoo.inference.tracing.reader import read_structure
 from citezoo.models import MODELS
 from citezoo.models.catalogue import CATALOGUE
 from citezoo.prediction import make_ranker

@@ -17,13 +17,13 @@ from numpyro.infer.hmc import HMCState, hmc
 
 from citezoo.corpus import Tokens
 from citezoo.corpus.checks import real_number, whole_number
-from citezoo.inference.compiling import compiled_once, staged
-from citezoo.inference.density import Density
 from citezoo.inference.engine import Engine, Method
-from citezoo.inference.expectation import Distinct
-from citezoo.inference.point import Point, PointChain
 from citezoo.inference.pointwise import word_given_rest
 from citezoo.inference.structure import Arrays, Structure, UnsupportedModelError
+from citezoo.inference.summed.density import Density
+from citezoo.inference.summed.expectation import Distinct
+from citezoo.inference.summed.point import Point, PointChain
+from citezoo.inference.tracing.compiling import compiled_once, staged
 
 ATTEMPTS_TO_START = 100
 # Each gradient holds several arrays of tokens × topics.

@@ -9,9 +9,9 @@ from typing import Any, Self
 from filelock import FileLock, Timeout
 
 from citezoo.corpus.files import StrPath
-from citezoo.inference.run import Run
-from citezoo.inference.runner import Runner
-from citezoo.inference.storage import corpus_file, plain_settings, read_run, write_run
+from citezoo.inference.runs.run import Run
+from citezoo.inference.runs.runner import Runner
+from citezoo.inference.runs.storage import corpus_file, plain_settings, read_run, write_run
 
 FIT_FILE = "fit.npz"
 CHECKPOINT_SECONDS = 30.0

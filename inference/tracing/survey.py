@@ -11,8 +11,8 @@ from numpyro import handlers
 from numpyro.ops.provenance import eval_provenance
 
 from citezoo.inference.engine import Dims
-from citezoo.inference.sites import Site, abstract_latents, distribution, named_sites, support, weight
 from citezoo.inference.structure import Structure
+from citezoo.inference.tracing.sites import Site, abstract_latents, distribution, named_sites, support, weight
 
 # A draw keeps the sites up to this size, or up to that of a matrix over the topics.
 LARGEST_REPORTED = 2_000

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citezoo.corpus.checks import whole_number
-from citezoo.inference.warmup import MAX_WARMUP
+from citezoo.inference.runs.warmup import MAX_WARMUP
 from citezoo.models.priors import Priors
 
 

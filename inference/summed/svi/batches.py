@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from citezoo.inference.expectation import Distinct
 from citezoo.inference.structure import DOC_TOPICS, Arrays, Structure
+from citezoo.inference.summed.expectation import Distinct
 
 
 class Batch(NamedTuple):

@@ -16,9 +16,9 @@ from citezoo.corpus import Corpus
 from citezoo.corpus.checks import whole_number
 from citezoo.inference.dirichlet import log_dirichlet
 from citezoo.inference.sampling import check_corpus
-from citezoo.inference.simulated_corpus import as_corpus
-from citezoo.inference.sites import Site, distribution
+from citezoo.inference.simulation.corpus import as_corpus
 from citezoo.inference.structure import Arrays
+from citezoo.inference.tracing.sites import Site, distribution
 from citezoo.models import Model, RowCategorical
 from citezoo.models.lookup import find_model, model_name
 from citezoo.models.pairs import Pairs

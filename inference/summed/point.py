@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from citezoo.inference.engine import ALL, Chain, Items
-from citezoo.inference.expectation import Distinct, expected_counts
 from citezoo.inference.structure import Arrays, Structure
+from citezoo.inference.summed.expectation import Distinct, expected_counts
 
 
 class Point(NamedTuple):

@@ -10,10 +10,10 @@ from scipy.sparse import csr_array
 from citezoo.corpus import Corpus
 from citezoo.corpus.archive import read_archive, write_archive
 from citezoo.inference.engines import SHARDED
-from citezoo.inference.record import Record
-from citezoo.inference.run import Run
-from citezoo.inference.schema import Schema
-from citezoo.inference.settings import Schedule, Settings
+from citezoo.inference.runs.record import Record
+from citezoo.inference.runs.run import Run
+from citezoo.inference.runs.schema import Schema
+from citezoo.inference.runs.settings import Schedule, Settings
 from citezoo.inference.structure import Arrays
 from citezoo.models.priors import priors_from_plain, priors_to_plain
 

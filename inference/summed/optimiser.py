@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from citezoo.corpus import Tokens
 from citezoo.corpus.checks import real_number
 from citezoo.inference.engine import Engine
-from citezoo.inference.expectation import Distinct
-from citezoo.inference.point import PointChain
 from citezoo.inference.seeding import steer_counts
 from citezoo.inference.structure import Arrays, Structure
+from citezoo.inference.summed.expectation import Distinct
+from citezoo.inference.summed.point import PointChain
 
 
 class Optimiser(Engine):

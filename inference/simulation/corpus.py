@@ -12,8 +12,8 @@ from numpyro import handlers
 
 from citezoo.corpus import Corpus
 from citezoo.corpus.assemble import link_fields
-from citezoo.inference.sites import Site, abstract_latents, distribution
 from citezoo.inference.structure import Arrays
+from citezoo.inference.tracing.sites import Site, abstract_latents, distribution
 from citezoo.models import RowCategorical
 from citezoo.models.pairs import Pairs
 

@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 from scipy.special import digamma
 
 from citezoo.corpus.checks import real_number, whole_number
-from citezoo.inference.density import Density
 from citezoo.inference.engine import Method
-from citezoo.inference.expectation import expected_counts
-from citezoo.inference.optimiser import Climber, Optimiser
-from citezoo.inference.point import Point
 from citezoo.inference.structure import DOC_TOPICS, Arrays, Structure
-from citezoo.inference.svi.batches import Batch, deal
-from citezoo.inference.svi.guide import NormalGuide
+from citezoo.inference.summed.density import Density
+from citezoo.inference.summed.expectation import expected_counts
+from citezoo.inference.summed.optimiser import Climber, Optimiser
+from citezoo.inference.summed.point import Point
+from citezoo.inference.summed.svi.batches import Batch, deal
+from citezoo.inference.summed.svi.guide import NormalGuide
 
 # How often a batch's mixtures are refitted before the shared tables move.
 LOCAL_PASSES = 10

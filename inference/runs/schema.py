@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citezoo.inference.engine import Dims, Engine, Method
-from citezoo.inference.footprints import Footprint, take_footprints
 from citezoo.inference.parts.reading import describe
-from citezoo.inference.probes import Probe, choose_probes, summary_dims
+from citezoo.inference.runs.footprints import Footprint, take_footprints
+from citezoo.inference.runs.probes import Probe, choose_probes, summary_dims
 from citezoo.inference.structure import DOC_TOPICS, TOPIC_WORDS, Structure
 from citezoo.models.priors import as_prior
 

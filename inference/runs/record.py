@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from citezoo.inference.alignment import follow_labels, relabel
 from citezoo.inference.engine import Chain
-from citezoo.inference.probes import summarise
-from citezoo.inference.schema import Schema
+from citezoo.inference.runs.alignment import follow_labels, relabel
+from citezoo.inference.runs.probes import summarise
+from citezoo.inference.runs.schema import Schema
 from citezoo.inference.structure import DOC_TOPICS, Arrays
 
 DOC_PRIOR, LOG_LIKELIHOOD = "doc_prior", "log_likelihood"

@@ -15,11 +15,11 @@ from tqdm.auto import tqdm
 
 from citezoo.corpus.progress import wants_bar
 from citezoo.inference.engine import Chain, Engine
-from citezoo.inference.optimiser import has_stopped
 from citezoo.inference.pointwise import shared_sample
-from citezoo.inference.record import Recorder
-from citezoo.inference.run import Run
-from citezoo.inference.warmup import CHECK_EVERY, TRACE_EVERY, has_settled
+from citezoo.inference.runs.record import Recorder
+from citezoo.inference.runs.run import Run
+from citezoo.inference.runs.warmup import CHECK_EVERY, TRACE_EVERY, has_settled
+from citezoo.inference.summed.optimiser import has_stopped
 
 
 class Runner:

@@ -10,10 +10,10 @@ from jax.scipy.special import digamma, gammaln
 from numpy.typing import NDArray
 from numpyro.optim import Adam
 
-from citezoo.inference.compiling import in_64_bits, staged
-from citezoo.inference.density import Density
-from citezoo.inference.point import Point
 from citezoo.inference.structure import Arrays
+from citezoo.inference.summed.density import Density
+from citezoo.inference.summed.point import Point
+from citezoo.inference.tracing.compiling import in_64_bits, staged
 
 FIRST_SCALE, FIRST_SPREAD = 0.1, 0.1
 # The learning rate falls as the root of the number of steps, once there have been about this many.

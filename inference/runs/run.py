@@ -10,10 +10,10 @@ import numpy as np
 from citezoo.corpus import Corpus
 from citezoo.corpus.checks import whole_number
 from citezoo.inference.engine import Engine
-from citezoo.inference.record import Record
-from citezoo.inference.schema import Schema
-from citezoo.inference.settings import Schedule, Settings
-from citezoo.inference.warmup import TRACE_EVERY
+from citezoo.inference.runs.record import Record
+from citezoo.inference.runs.schema import Schema
+from citezoo.inference.runs.settings import Schedule, Settings
+from citezoo.inference.runs.warmup import TRACE_EVERY
 
 LIBRARIES = ("citezoo", "numpyro", "jax", "numba", "numpy")
 

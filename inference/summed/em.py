@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from scipy.special import gammaln
 
 from citezoo.inference.engine import Dims, Method
-from citezoo.inference.expectation import expected_counts
-from citezoo.inference.optimiser import Climber, Optimiser
-from citezoo.inference.point import Point
 from citezoo.inference.structure import Arrays, Structure, Table, UnsupportedModelError
+from citezoo.inference.summed.expectation import expected_counts
+from citezoo.inference.summed.optimiser import Climber, Optimiser
+from citezoo.inference.summed.point import Point
 
 # Keeps products of cells clear of the slow subnormal numbers, and fills a row that nothing reads.
 SMALLEST_COUNT = 1e-30

@@ -9,15 +9,15 @@ from numba import njit
 from numpy.typing import NDArray
 
 from citezoo.corpus import Query
-from citezoo.inference.fold_in import fold_in
 from citezoo.inference.parts.placing import FittedTree, from_sources
+from citezoo.inference.results.fold_in import fold_in
 from citezoo.inference.updates.log_weights import move_log_weights, precision
 from citezoo.inference.updates.seating import LARGEST_CONCENTRATION, SMALLEST_CONCENTRATION
 from citezoo.models import Tables
 from citezoo.models.priors import LogisticNormal, NewDocuments, as_prior
 
 if TYPE_CHECKING:
-    from citezoo.inference.posterior import Posterior
+    from citezoo.inference.results.posterior import Posterior
 
 SETTLING_SWEEPS, KEPT_SWEEPS = 30, 200
 # The sampler starts from the answer under a Dirichlet that leaves every topic some room.

@@ -14,8 +14,16 @@ from numpy.typing import NDArray
 from numpyro import handlers
 
 from citezoo.corpus import Corpus
-from citezoo.inference.parts.reading import put_back, source_tables, take_out
-from citezoo.inference.sites import (
+from citezoo.inference.parts.reading import put_back, take_out
+from citezoo.inference.structure import (
+    Group,
+    Lookup,
+    Structure,
+    Table,
+    UnsupportedModelError,
+)
+from citezoo.inference.tracing.roles import ROLES, name_roles
+from citezoo.inference.tracing.sites import (
     Site,
     abstract_latents,
     distribution,
@@ -25,19 +33,8 @@ from citezoo.inference.sites import (
     support,
     weight,
 )
-from citezoo.inference.structure import (
-    DOC_TOPICS,
-    TOPIC_LINKS,
-    TOPIC_WORDS,
-    Group,
-    Lookup,
-    Structure,
-    Table,
-    UnsupportedModelError,
-)
 from citezoo.models import RowCategorical
 
-ROLES = (DOC_TOPICS, TOPIC_WORDS, TOPIC_LINKS)
 # NumPyro has one stack of handlers for all threads, so two traces at once would mix.
 HANDLER_STACK = threading.RLock()
 
@@ -53,7 +50,7 @@ def read_structure(model: Callable[[], None], corpus: Corpus | None = None, topi
     unknown = (t.concentration is None and "prior" not in t.infer for t in structure.tables.values())
     if structure.extras or any(unknown):
         structure = _trace(model, topics, jax.ensure_compile_time_eval)
-    return put_back(_name_roles(structure, corpus) if corpus else structure)
+    return put_back(name_roles(structure, corpus) if corpus else structure)
 
 
 def _trace(
@@ -204,31 +201,3 @@ def _with_emission(group: Group, emission: Lookup, weights: NDArray | None) -> G
     if group.items(emission.table) is not None:
         raise UnsupportedModelError(emission.site, f"is a second draw of one token from {emission.table!r}")
     return replace(group, emissions=(*group.emissions, emission))
-
-
-def _name_roles(structure: Structure, corpus: Corpus) -> Structure:
-    """Give the tables over the corpus's documents, words and cited documents their usual names."""
-    documents, words = len(corpus), len(corpus.vocabulary)
-    roles: list[tuple[str, str, bool, int, NDArray]] = [
-        (DOC_TOPICS, "document", True, documents, np.arange(documents)),
-        (TOPIC_WORDS, "word", False, words, corpus.words),
-        (TOPIC_LINKS, "cited", False, documents, corpus.links[:, 1]),
-    ]
-    tables, names = dict(structure.tables), {name: name for name in structure.tables}
-    for role, axis, is_mixture, items, seen in roles:
-        fitting = (
-            name
-            for name, table in tables.items()
-            if (table.is_mixture, table.items) == (is_mixture, items)
-            and names[name] not in (*ROLES, *source_tables(structure))
-            and np.isin(np.flatnonzero(structure.usage(name)), seen).all()
-        )
-        if name := role if role in tables else next(fitting, None):
-            names[name], tables[name] = role, replace(tables[name], axis=axis)
-
-    groups = []
-    for group in structure.groups:
-        mixture, *emissions = (replace(lookup, table=names[lookup.table]) for lookup in group.lookups)
-        groups.append(replace(group, mixture=mixture, emissions=tuple(emissions)))
-    tables = {names[name]: table for name, table in tables.items()}
-    return replace(structure, tables=tables, groups=tuple(groups), corpus=corpus)

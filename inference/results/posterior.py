@@ -10,12 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citezoo.corpus import Corpus, Query
-from citezoo.inference.alignment import MATCH, cosines, match_topics, relabel
-from citezoo.inference.new_documents import FoldIn, fold_ins
-from citezoo.inference.record import DOC_PRIOR, LOG_LIKELIHOOD, TABLE_DIMS, Record, Snapshot, relabel_snapshot
-from citezoo.inference.run import Run
-from citezoo.inference.schema import Schema
-from citezoo.inference.settings import Schedule, Settings
+from citezoo.inference.results.new_documents import FoldIn, fold_ins
+from citezoo.inference.runs.alignment import MATCH, cosines, match_topics, relabel
+from citezoo.inference.runs.record import (
+    DOC_PRIOR,
+    LOG_LIKELIHOOD,
+    TABLE_DIMS,
+    Record,
+    Snapshot,
+    relabel_snapshot,
+)
+from citezoo.inference.runs.run import Run
+from citezoo.inference.runs.schema import Schema
+from citezoo.inference.runs.settings import Schedule, Settings
 from citezoo.inference.structure import DOC_TOPICS, TOPIC_LINKS, TOPIC_WORDS, Arrays
 from citezoo.models.authors import Authorship
 

@@ -13,11 +13,11 @@ import jax.numpy as jnp
 from numpyro import handlers
 from numpyro.infer.util import log_density
 
-from citezoo.inference.expectation import Distinct
-from citezoo.inference.point import Point
-from citezoo.inference.sites import Site, constrain, distribution
 from citezoo.inference.structure import Structure, UnsupportedModelError
-from citezoo.inference.survey import Node, reported_dims, survey
+from citezoo.inference.summed.expectation import Distinct
+from citezoo.inference.summed.point import Point
+from citezoo.inference.tracing.sites import Site, constrain, distribution
+from citezoo.inference.tracing.survey import Node, reported_dims, survey
 
 Position = dict[str, jax.Array]
 """An unconstrained value for each continuous latent site."""

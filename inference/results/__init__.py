@@ -1,0 +1,1 @@
+"""What a run gives: the `Posterior`, and the mixtures of new documents under it."""

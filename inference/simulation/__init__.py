@@ -1,0 +1,1 @@
+"""Draw a corpus from a model's prior."""

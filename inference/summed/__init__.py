@@ -1,0 +1,1 @@
+"""The engines that sum the tokens' topics out: NUTS, SVI and EM."""

@@ -1,0 +1,1 @@
+"""Read a model off its NumPyro trace: its sites, what reads what, and its `Structure`."""
