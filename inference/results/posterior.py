@@ -1,7 +1,7 @@
 """A run's result, with every chain's topics under one numbering."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, reduce
 from hashlib import sha256
 from typing import Self
@@ -54,7 +54,7 @@ class Posterior:
     """For each chain, its counts at a few draws. See `Chain.snapshot`."""
     best: int
     """The chain with the highest mean log joint."""
-    means: Arrays = field(default_factory=dict)
+    means: Arrays
     """Chains × the axes in `schema.means`."""
 
     @classmethod

@@ -1,6 +1,6 @@
 """What a run's arrays mean, as plain data. It lets a saved fit open without its model."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from math import prod
 from typing import Any, Self
 
@@ -36,17 +36,17 @@ class Schema:
     """Topics to which a prior gives a meaning, such as seed words. They keep their numbers."""
     unread_documents: NDArray[np.intp]
     """Documents with a row in the table of mixtures that no token reads."""
-    method: Method = "mcmc"
+    method: Method
     """See `Engine.method`."""
-    doc_site: str = DOC_TOPICS
+    doc_site: str
     """What the model itself calls its table of the documents' mixtures."""
-    means: Dims = field(default_factory=dict)
+    means: Dims
     """The axes of each quantity of which only the mean is kept."""
-    parts: dict[str, dict[str, Any]] = field(default_factory=dict)
+    parts: dict[str, dict[str, Any]]
     """What the model's "sources", "paths" and "pairs" read, if it has any."""
-    coordinates: dict[str, list[str]] = field(default_factory=dict)
+    coordinates: dict[str, list[str]]
     """The labels that priors give their own axes, such as the names of covariates."""
-    footprints: dict[str, Footprint] = field(default_factory=dict)
+    footprints: dict[str, Footprint]
     """What the predictive checks compare with, for each table of words or links."""
 
     @property
@@ -92,12 +92,12 @@ class Schema:
         restored: dict[str, Any] = plain | {name: np.array(plain[name], kind) for name, kind in kinds.items()}
         restored["mixtures"] = tuple(plain["mixtures"])
         for key in ("dims", "means"):
-            restored[key] = {name: tuple(dims) for name, dims in plain.get(key, {}).items()}
+            restored[key] = {name: tuple(dims) for name, dims in plain[key].items()}
         restored["probes"] = {
             name: Probe(mixture, np.array(rows), emission, np.array(items))
             for name, (mixture, rows, emission, items) in plain["probes"].items()
         }
-        restored["footprints"] = {n: Footprint.from_plain(x) for n, x in plain.get("footprints", {}).items()}
+        restored["footprints"] = {n: Footprint.from_plain(x) for n, x in plain["footprints"].items()}
         return cls(**restored)
 
 

@@ -1,6 +1,6 @@
 """What the user asked for. With the corpus, this decides a run's result."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import jax
@@ -22,11 +22,11 @@ class Settings:
     priors: Priors
     """Every table's prior, defaults included."""
     engine: str
-    chain_threads: int = 1
+    chain_threads: int
     """How many threads sweep one chain."""
-    options: dict[str, Any] = field(default_factory=dict)
+    options: dict[str, Any]
     """The model's and the engine's own keywords."""
-    structure: str = ""
+    structure: str
     """A hash of the traced model, which tells two functions of one name apart."""
 
 
