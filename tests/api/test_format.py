@@ -1,4 +1,4 @@
-"""What earlier releases saved must open whole. Never write the fixtures again: add a folder for each format."""
+"""What earlier releases saved must open whole. Never rewrite a fixture: add a folder for each format."""
 
 import json
 import shutil
