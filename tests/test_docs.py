@@ -29,7 +29,7 @@ def has_examples(page):
     return any(fence.info.split()[:1] in (["python"], ["sh"]) for fence in fences(page))
 
 
-@pytest.mark.parametrize("page", filter(has_examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(has_examples, PAGES)), ids=lambda page: page.name)
 def test_a_pages_examples_run_in_order(page, tmp_path, monkeypatch):
     """`python` blocks run, as do the `citezoo` lines of `sh` blocks. A block with a title is a file."""
     monkeypatch.chdir(tmp_path)

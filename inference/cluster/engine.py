@@ -78,7 +78,7 @@ class ShardedChain(Chain):
         for part, *arguments in zip(
             self._by_shard(topics), self.structure.shards, self._topic_files(self.steps), strict=True
         ):
-            part[:] = client.submit(shard.assignments, *arguments, pure=False).result()
+            part[:] = client.submit(shard.assignments, *arguments, **shard.TASK).result()
         return {"assignments": topics}
 
     def stats(self) -> dict[str, float]:
@@ -121,7 +121,7 @@ class ShardedChain(Chain):
 
     def _map(self, task: Callable, *arguments: list) -> list:
         client = self.structure.client
-        return client.gather(client.map(task, self.structure.shards, *arguments, pure=False))
+        return client.gather(client.map(task, self.structure.shards, *arguments, **shard.TASK))
 
     def _by_shard(self, topics: NDArray) -> list[NDArray]:
         return np.split(topics, np.cumsum(self.structure.sizes)[:-1])

@@ -33,6 +33,9 @@ from citezoo.inference.structure import (
 
 Counts = dict[str, csr_array]
 
+# A passing fault must not end a run. On Python 3.11, `np.load` in two threads at once has one.
+TASK = {"pure": False, "retries": 3}
+
 
 class Source(NamedTuple):
     """Where the workers find a corpus."""

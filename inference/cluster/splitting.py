@@ -61,7 +61,9 @@ def read_in_shards(
     client.wait_for_workers(1)
     for (number, documents), worker in zip(enumerate(runs), cycle(sorted(client.nthreads()))):
         arguments = source, trace, documents, Path(folder.name, f"order-{number}.npy")
-        futures.append(client.submit(shard.lay_out, *arguments, workers=[worker], allow_other_workers=True))
+        futures.append(
+            client.submit(shard.lay_out, *arguments, workers=[worker], allow_other_workers=True, **shard.TASK)
+        )
     summaries = client.gather(client.map(shard.summarise, futures))
 
     tables = reduce(_merge_tables, (each.sample.tables for each in summaries))

@@ -39,6 +39,15 @@ def test_twenty_kills_each_resume_to_the_unbroken_result(unbroken, tmp_path):
     assert len(sweeps) >= 3
 
 
+@pytest.fixture
+def ctrl_c():
+    """A process that was started in the background ignores SIGINT."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("ctrl_c")
 @pytest.mark.parametrize("at_sweep", [20, 100])
 @pytest.mark.parametrize("saved", [False, True])
 def test_ctrl_c_keeps_what_there_is(at_sweep, saved, unbroken, tmp_path, monkeypatch):

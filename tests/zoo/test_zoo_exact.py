@@ -135,7 +135,7 @@ def test_a_table_that_is_held_keeps_the_sampler_exact(name, table, monkeypatch):
 def test_two_threads_keep_rtm_exact():
     engine, exact = set_up("rtm", threads=2)[0], weighed_for("rtm").exact
     assert engine.threads == 2
-    assert exact.surprise(run(engine.start(KEY), exact, SWEEPS // 2)[0]) < LIMIT
+    assert exact.surprise(run(engine.start(KEY), exact, 2 * SWEEPS)[0]) < LIMIT
 
 
 def log_joint_at(structure, values):
