@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 TRACE_EVERY = 10
 """The warm-up records the log joint after every so many sweeps."""
 CHECK_EVERY = 100
-MIN_WARMUP, MAX_WARMUP = 200, 2_000
+# In a shorter trace, a drift that the draws would show is lost in the noise.
+MIN_WARMUP, MAX_WARMUP = 600, 2_000
 
 # On real text the log joint creeps up for ever, so a move counts only if it is fast or far.
 FAST, FAR = 0.002, 0.02

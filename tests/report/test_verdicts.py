@@ -98,6 +98,11 @@ def test_the_warm_up_ends_with_the_drift():
     ] * 3 + [True]
 
 
+def test_a_warm_up_too_short_to_show_a_slow_drift_goes_on():
+    lp = 3e-4 * np.arange(50) + np.random.default_rng(0).normal(0, 0.002, (4, 50))
+    assert not any(has_settled(1e5 * lp[:, :records], tokens=10**5) for records in (20, 30, 40, 50))
+
+
 def test_the_cap_on_the_warm_up_is_reported():
     fit = citezoo.fit("lda", citezoo.load("scipy").subset(range(200)), 8, chains=2, max_warmup=5, draws=30)
     assert "cap of 5 sweeps" in " ".join(fit.diagnose().evidence)
