@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citezoo.corpus import Corpus
+from citezoo.inference.gibbs.cells import bincount
 
 if TYPE_CHECKING:
     from citezoo.inference.parts.terms import Term
@@ -144,9 +145,7 @@ class Structure:
         usage = np.zeros(self.tables[table].items, np.int64)
         for group in self.groups:
             if (items := group.items(table)) is not None:
-                # In parts, since `bincount` first copies its input to 64 bits.
-                for part in np.array_split(items, 1 + len(items) // 2**21):
-                    usage += np.bincount(part, minlength=len(usage))
+                usage += bincount(items, len(usage))
         return usage
 
     def by_site(self, assignments: NDArray) -> Arrays:

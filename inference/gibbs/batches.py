@@ -4,20 +4,41 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from citezoo.inference.gibbs.simd import keep_rolled
+
 
 @njit(cache=True, nogil=True)
-def counting_order(keys: NDArray[np.int32]) -> NDArray[np.int32]:
-    """A stable argsort of small non-negative integers, in linear time."""
-    starts = np.zeros(np.int64(keys.max()) + 2, np.int64)
+def _first_places(keys: NDArray[np.int32]) -> NDArray[np.int64]:
+    """Where each key would start if they were sorted. The keys are small and not negative."""
+    places = np.zeros(np.int64(keys.max()) + 2, np.int64)
     for key in keys:
-        starts[key + 1] += 1
-    for key in range(1, len(starts)):
-        starts[key] += starts[key - 1]
-    order = np.empty(len(keys), np.int32)
+        places[key + 1] += 1
+    for key in range(1, len(places)):
+        places[key] += places[key - 1]
+    return places
+
+
+@njit(cache=True, nogil=True)
+def counting_order(keys: NDArray[np.int32], order: NDArray[np.int32]) -> NDArray[np.int64]:
+    """Set `order` to a stable argsort of the keys, and return where each key ends in it."""
+    places = _first_places(keys)
     for token, key in enumerate(keys):
-        order[starts[key]] = token
-        starts[key] += 1
-    return order
+        order[places[key]] = token
+        places[key] += 1
+    return places[:-1]
+
+
+@njit(cache=True, nogil=True)
+def sorted_by(records: NDArray[np.int32], column: int) -> NDArray[np.int32]:
+    """Records that are given as fields × tokens, as tokens × fields in the stable order of one field."""
+    places, moved = _first_places(records[column]), np.empty(records.shape[::-1], np.int32)
+    for token, key in enumerate(records[column]):
+        place = places[key]
+        places[key] = place + 1
+        for field in range(len(records)):
+            keep_rolled()
+            moved[place, field] = records[field, token]
+    return moved
 
 
 @njit(cache=True, nogil=True)
@@ -40,31 +61,39 @@ def scatter(source: NDArray, positions: NDArray[np.int32]) -> NDArray:
 
 @njit(cache=True, nogil=True)
 def interleave(
-    rows: NDArray[np.int32], slots: int, streams: int
-) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
-    """Return an order of the tokens and the sizes of its batches. Only the first `slots` rows can clash.
+    records: NDArray[np.int32], slots: int, streams: int, rows: NDArray[np.int32], order: NDArray[np.int32]
+) -> NDArray[np.uint8]:
+    """Write each record's rows to `rows` and its last field to `order`, in batches, and return their sizes.
 
     The tokens are cut into `streams` runs, so that each keeps its locality. A batch takes the next
-    token of each run, and a run whose token shares a row with the batch waits for the next one.
+    token of each run, and a run whose token shares one of its first `slots` rows with the batch waits.
     """
-    tokens = len(rows)
+    tokens, fields = records.shape
     cursors = np.arange(streams + 1) * tokens // streams
-    ends = cursors[1:].copy()
-    last_batch = np.full(np.int64(rows.max()) + 1 if slots else 0, -1, np.int32)
-    order, sizes = np.empty(tokens, np.int32), np.zeros(tokens, np.uint8)
+    ends, highest = cursors[1:].copy(), 0
+    for token in range(tokens):
+        for slot in range(slots):
+            highest = max(highest, records[token, slot])
+    last_batch, sizes = np.full(highest + 1, -1, np.int32), np.empty(tokens, np.uint8)
     placed = batch = 0
     while placed < tokens:
+        before = placed
         for stream in range(streams):
             token = cursors[stream]
-            free = token < ends[stream]
+            if token == ends[stream]:
+                continue
+            free = True
             for slot in range(slots):
-                free = free and last_batch[rows[token, slot]] != batch
+                keep_rolled()
+                free &= last_batch[records[token, slot]] != batch
             if free:
-                for slot in range(slots):
-                    last_batch[rows[token, slot]] = batch
-                order[placed] = token
+                for slot in range(fields - 1):
+                    keep_rolled()
+                    rows[placed, slot] = item = records[token, slot]
+                    if slot < slots:
+                        last_batch[item] = batch
+                order[placed], cursors[stream] = records[token, fields - 1], token + 1
                 placed += 1
-                cursors[stream] += 1
-                sizes[batch] += 1
+        sizes[batch] = placed - before
         batch += 1
-    return order, sizes[:batch].copy()
+    return sizes[:batch].copy()

@@ -12,11 +12,19 @@ compiled = njit(cache=True, nogil=True, error_model="numpy")
 
 
 @compiled
-def add_tokens(counts: NDArray, rows: NDArray, slots: int, topics: NDArray) -> None:
-    """Count each token in its first `slots` rows."""
+def add_tokens(counts: NDArray, rows: NDArray, slot: int, topics: NDArray, first_row: int) -> None:
+    """Count each token in one of its rows. `counts` starts at `first_row`."""
     for token, topic in enumerate(topics):
-        for slot in range(slots):
-            counts[rows[token, slot], topic] += 1
+        counts[rows[token, slot] - first_row, topic] += 1
+
+
+@compiled
+def bincount(keys: NDArray, size: int) -> NDArray[np.int32]:
+    """`np.bincount`, which would first copy the keys to 64 bits."""
+    counts = np.zeros(size, np.int32)
+    for key in keys:
+        counts[key] += 1
+    return counts
 
 
 @compiled

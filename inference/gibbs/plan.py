@@ -8,20 +8,21 @@ all tokens share) is drawn before the sweep and held. So the tasks of a round ar
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from citezoo.inference.gibbs.batches import counting_order, gather, interleave, scatter
+from citezoo.inference.gibbs.batches import counting_order, gather, interleave, scatter, sorted_by
 from citezoo.inference.gibbs.simd import WIDTH
 from citezoo.inference.gibbs.sweep import MAX_BATCH, Task
 from citezoo.inference.structure import DOC_TOPICS, Group, Lookup, Structure
 
-# A batch's rows and running sums should stay in the first-level cache.
+# A batch's rows should stay in the first-level cache.
 TOPICS_PER_BATCH = 2048
 # A tile's rows should stay in the second-level cache.
-TOPICS_PER_TILE, MIN_TILE = 2**17, 64
+TOPICS_PER_TILE, MIN_TILE, MAX_TILE = 2**17, 64, 1024
 # A window's share of all tokens is about the share of proposals that may be refused.
 MIN_WINDOWS, MAX_WINDOW_BATCHES = 128, 256
 RUNS_PER_BLOCK = 32
@@ -68,42 +69,50 @@ class Plan:
         window = int(np.clip(self.structure.tokens // (MIN_WINDOWS * streams), 1, MAX_WINDOW_BATCHES))
 
         rounds: dict[int, list[Job]] = {}
-        first = end = self.spans[group.mixture.site].start
-        for number, cell in self._cells(len(group), collapsed).items():
-            start, rows, sizes = end, np.empty((len(cell), len(slots)), np.int32), []
-            for tile in self._tiles(cell, lookups):
-                tile_rows = np.empty((len(tile), len(slots)), np.int32)
+        first = self.spans[group.mixture.site].start
+        order = self.order[first : first + len(group)]
+        for number, edges in self._sort_into_tiles(order, lookups, collapsed):
+            start, end = edges[0], edges[-1]
+            tallies = self._tallies(group, order[start], number % self.blocks)
+            rows, sizes = np.empty((end - start, len(slots)), np.int32), []
+            for tile in starmap(slice, pairwise(np.unique(edges))):
+                records = np.empty((len(slots) + 1, len(order[tile])), np.int32)
                 for slot, lookup in enumerate(slots):
-                    tile_rows[:, slot] = gather(lookup.item, tile) + self.rows[lookup.table].start
-                batched, batch_sizes = interleave(tile_rows, len(collapsed), streams)
-                tile_rows.take(batched, axis=0, out=rows[end - start :][: len(tile)], mode="clip")
-                self.order[end : (end := end + len(tile))] = first + gather(tile, batched)
-                sizes.append(batch_sizes)
-            tallies = self._tallies(group, cell[0], number % self.blocks)
-            job = Job(Task(rows, len(collapsed), np.concatenate(sizes), window, *tallies), slice(start, end))
-            self.jobs.append(job)
-            rounds.setdefault(number // self.blocks, []).append(job)
+                    np.add(gather(lookup.item, order[tile]), self.rows[lookup.table].start, out=records[slot])
+                np.add(order[tile], first, out=records[-1])
+                walked = [slot for slot, lookup in enumerate(slots) if lookups[1:] and lookup is lookups[-1]]
+                records = sorted_by(records, *walked) if walked else records.T.copy()
+                sizes.append(
+                    interleave(records, len(collapsed), streams, rows[tile.start - start :], order[tile])
+                )
+            task = Task(rows, len(collapsed), np.concatenate(sizes), window, *tallies)
+            self.jobs.append(Job(task, slice(first + start, first + end)))
+            rounds.setdefault(number // self.blocks, []).append(self.jobs[-1])
         return list(rounds.values())
 
-    def _cells(self, size: int, collapsed: list[Lookup]) -> dict[int, NDArray[np.int32]]:
-        """The tokens of each combination of blocks. Each run of `blocks` numbers has no block in common."""
-        if self.blocks == 1:
-            return {0: np.arange(size, dtype=np.int32)}
+    def _sort_into_tiles(
+        self, order: NDArray[np.int32], lookups: list[Lookup], collapsed: list[Lookup]
+    ) -> Iterator[tuple[int, list[int]]]:
+        """Set `order` to a group's tokens by task and by tile. Yield each task's number and its tiles' edges.
+
+        A tile is some hundred documents, whose rows stay in the cache while their words go by in order.
+        """
+        documents = int(np.clip(TOPICS_PER_TILE // self.width, MIN_TILE, MAX_TILE)) * self.blocks
+        keys = lookups[0].item // documents if len(lookups) > 1 else np.zeros_like(order)
+        tiles = int(keys.max()) + 1
+        if self.blocks > 1:
+            keys += tiles * self._task_numbers(len(order), collapsed)
+        edges = [0, *counting_order(keys, order).tolist()]
+        del keys
+        for number, at in enumerate(range(0, len(edges) - 1, tiles)):
+            if (own := edges[at : at + tiles + 1])[0] < own[-1]:
+                yield number, own
+
+    def _task_numbers(self, size: int, collapsed: list[Lookup]) -> NDArray[np.int32]:
+        """Each token's combination of blocks. Each run of `blocks` numbers has no block in common."""
         blocks = [gather(self.block_of[lookup.table], lookup.item) for lookup in collapsed]
         thread, *rest = blocks or [np.arange(size, dtype=np.int32) % self.blocks]
-        return _split(
-            thread + sum((b - thread) % self.blocks * self.blocks**n for n, b in enumerate(rest, 1))
-        )
-
-    def _tiles(self, tokens: NDArray[np.int32], lookups: list[Lookup]) -> Iterator[NDArray[np.int32]]:
-        """A tile is some hundred documents, whose rows stay in the cache while their words go by in order."""
-        if len(lookups) < 2:
-            yield tokens
-            return
-        documents = max(MIN_TILE, TOPICS_PER_TILE * self.blocks // self.width)
-        for members in _split(gather(lookups[0].item, tokens) // documents).values():
-            tile = gather(tokens, members)
-            yield gather(tile, counting_order(gather(lookups[-1].item, tile)))
+        return thread + sum((b - thread) % self.blocks * self.blocks**n for n, b in enumerate(rest, 1))
 
     def _tallies(self, group: Group, token: int, thread: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         """The tallies of the task that holds `token`, and their powers."""
@@ -125,7 +134,14 @@ class Plan:
 
     def positions(self, tokens: NDArray) -> NDArray:
         """Where some of the model's tokens stand in the plan's order."""
-        return self.in_model_order(np.arange(len(self.order), dtype=np.int32))[tokens]
+        positions = np.empty(len(tokens), np.int32)
+        for span in self.spans.values():
+            if (mine := (span.start <= tokens) & (tokens < span.stop)).any():
+                places = scatter(
+                    np.arange(span.start, span.stop, dtype=np.int32), self.order[span] - span.start
+                )
+                positions[mine] = places[tokens[mine] - span.start]
+        return positions
 
     def in_model_order(self, topics: NDArray) -> NDArray:
         """Reorder the last axis from the plan's order to the model's."""
@@ -134,13 +150,6 @@ class Plan:
         if topics.ndim > 1:
             return np.array([self.in_model_order(each) for each in topics])
         return scatter(topics, self.order)
-
-
-def _split(keys: NDArray[np.int32]) -> dict[int, NDArray[np.int32]]:
-    """The positions at which each key stands."""
-    order = counting_order(keys)
-    ends = np.searchsorted(gather(keys, order), np.arange(1, keys.max() + 1, dtype=keys.dtype))
-    return {key: members for key, members in enumerate(np.split(order, ends)) if len(members)}
 
 
 def stack(sizes: dict[str, int]) -> dict[str, slice]:

@@ -22,6 +22,7 @@ from numpy.typing import DTypeLike, NDArray
 
 WIDTH = 32
 CACHE_LINE = 64
+GOLDEN, MIXERS = 0x9E3779B97F4A7C15, ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1))
 INT, LONG = ir.IntType(32), ir.IntType(64)
 
 
@@ -77,6 +78,14 @@ def _sum_before(builder: ir.IRBuilder, eight: ir.Value) -> tuple[ir.Value, ir.Va
     return builder.fsub(sums, eight), _shuffle(builder, sums, [7] * 8)
 
 
+def _row(
+    context: Any, builder: ir.IRBuilder, kind: types.Array, array: ir.Value, index: ir.Value
+) -> ir.Value:
+    struct = context.make_array(kind)(context, builder, array)
+    length = builder.extract_value(struct.shape, 1) if kind.ndim == 2 else LONG(1)
+    return builder.gep(struct.data, [builder.mul(index, length)])
+
+
 def aligned_zeros(rows: int, width: int, dtype: DTypeLike) -> NDArray:
     """Zeros whose rows start on cache lines, so that no vector straddles two."""
     flat = np.zeros(rows * width + WIDTH, dtype)
@@ -89,11 +98,22 @@ def row(_: Any, array: Any, index: Any) -> Any:
     """A pointer to `array[index]`, for a C-contiguous array."""
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> ir.Value:
-        struct = context.make_array(array)(context, builder, args[0])
-        length = builder.extract_value(struct.shape, 1) if array.ndim == 2 else args[1].type(1)
-        return builder.gep(struct.data, [builder.mul(args[1], length)])
+        return _row(context, builder, array, *args)
 
     return types.CPointer(array.dtype)(array, types.intp), emit
+
+
+@intrinsic
+def rows(_: Any, array: Any, indices: Any, slots: Any) -> Any:
+    """A tuple of pointers to `array[indices[slot]]`, one for each item of the tuple `slots`."""
+    kind = types.UniTuple(types.CPointer(array.dtype), len(slots))
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> ir.Value:
+        items = (builder.load(builder.gep(args[1], [LONG(slot)])) for slot in range(len(slots)))
+        pointers = [_row(context, builder, array, args[0], builder.zext(item, LONG)) for item in items]
+        return context.make_tuple(builder, kind, pointers)
+
+    return kind(array, indices, slots), emit
 
 
 @intrinsic
@@ -147,6 +167,23 @@ def floats(_: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def uniforms(_: Any, state: Any) -> Any:
+    """Advance SplitMix64 by `WIDTH` / 2 steps. Return its state, and two uniform floats from each output."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> ir.Value:
+        steps = [step * GOLDEN % 2**64 for step in range(1, WIDTH // 2 + 1)]
+        longs, ints, reals = map(ir.VectorType, (LONG, INT, ir.FloatType()), (len(steps), WIDTH, WIDTH))
+        bits = builder.add(_splat(builder, args[0], len(steps)), longs(steps))
+        for shift, factor in MIXERS:
+            bits = builder.mul(builder.xor(bits, builder.lshr(bits, longs(shift))), longs(factor))
+        numerators = builder.sitofp(builder.lshr(builder.bitcast(bits, ints), ints(8)), reals)
+        results = [builder.add(args[0], LONG(steps[-1])), builder.fmul(numerators, reals(2.0**-24))]
+        return context.make_tuple(builder, signature.return_type, results)
+
+    return types.Tuple([types.uint64, FLOATS])(types.uint64), emit
+
+
+@intrinsic
 def unequal(_: Any, left: Any, right: Any) -> Any:
     """One bit for each lane in which two vectors differ."""
 
@@ -182,3 +219,28 @@ def lowest_bit(_: Any, bits: Any) -> Any:
     return types.int64(types.int64), lambda _, builder, signature, args: builder.cttz(
         args[0], cgutils.false_bit
     )
+
+
+@intrinsic
+def either(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    """A choice between two integers that is too random for a branch to predict."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> ir.Value:
+        chosen = builder.select(*args)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return types.int64(types.boolean, types.int64, types.int64), emit
+
+
+@intrinsic
+def keep_rolled(_: Any = None) -> Any:
+    """No instruction, but LLVM neither unrolls nor vectorises a loop of unknown length that holds it.
+
+    Either would cost a short loop more in set-up than it saves.
+    """
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> None:
+        builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
+
+    return types.void(), emit

@@ -14,23 +14,31 @@ each draw exact.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import float32, int32, int64, njit, uint64
+from numba import float32, int64, njit, typeof, uint64
 from numpy.typing import NDArray
 
 from citezoo.inference.gibbs.simd import (
     WIDTH,
     aligned_zeros,
     draw,
+    either,
     floats,
+    keep_rolled,
     load,
     lowest_bit,
     prefetch,
     row,
+    rows,
     splat,
     store,
+    uniforms,
 )
 
 MAX_BATCH = 8
+# How many tokens ahead a row is fetched. A document's is in the second-level cache, and a word's beyond it.
+SOON, LATER = 4, 8
+# Those of the core models are compiled together, so that a second fit need not wait.
+CORE_SHAPES = ((2, 2, 1), (2, 2, 3), (3, 3, 2))
 
 inlined = njit(forceinline=True, error_model="numpy", _nrt=False)
 
@@ -63,25 +71,29 @@ class Task(NamedTuple):
 
 def new_scratch(width: int) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
     """Working memory for one thread's calls of `sweep`."""
-    return aligned_zeros(MAX_BATCH + 3, width, np.float32), aligned_zeros(2, width, np.int32)
+    return aligned_zeros(4, width, np.float32), aligned_zeros(2, width, np.int32)
+
+
+def sweep(weights: Weights, task: Task, topics: NDArray, scale: NDArray, seed: int, scratch: Any) -> None:
+    """Redraw `topics` in place. `scale` multiplies every token's conditional."""
+    arguments = weights, task, topics, scale, seed, scratch
+    if not _sweep.signatures:
+        for sizes in CORE_SHAPES:
+            _sweep.compile(tuple(map(typeof, (*arguments, _shape(*sizes)))))
+    _sweep(*arguments, _shape(task.rows.shape[1], task.collapsed, len(task.tallies)))
+
+
+def _shape(rows: int, collapsed: int, tallies: int) -> tuple:
+    """A tuple's length is part of its type, so each kind of token gets the loop with its slots unrolled."""
+    return (0,) * rows, (0,) * collapsed, (0,) * tallies
 
 
 @inlined
-def uniforms(seed: Any) -> Any:
-    """Advance SplitMix64, and cut two uniform floats from its output."""
-    seed += uint64(0x9E3779B97F4A7C15)
-    bits = (seed ^ (seed >> uint64(30))) * uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> uint64(27))) * uint64(0x94D049BB133111EB)
-    first, second = int32(bits >> uint64(40)), int32((bits >> uint64(16)) & uint64(0xFFFFFF))
-    return seed, float32(first) * float32(2.0**-24), float32(second) * float32(2.0**-24)
-
-
-@inlined
-def _count(weights: Weights, rows: Any, collapsed: int, topic: int, change: int) -> None:
+def _count(weights: Weights, items: Any, collapsed: tuple, topic: int, change: int) -> None:
     """Change a token's counts. Rounding recovers the integer, so no error builds up."""
-    for slot in range(collapsed):
-        values = row(weights.values, rows[slot])
-        prior = row(weights.priors, row(weights.prior_of, 0)[rows[slot]])[topic]
+    for slot in range(len(collapsed)):
+        values = row(weights.values, items[slot])
+        prior = row(weights.priors, row(weights.prior_of, 0)[items[slot]])[topic]
         values[topic] = (np.rint(values[topic] - prior) + float32(change)) + prior
 
 
@@ -96,6 +108,7 @@ def _tally_outside(weights: Weights, task: Task, topics: Any, size: int, inside:
     for start in range(0, width, WIDTH):
         product = splat(1)
         for slot, tally in enumerate(task.tallies):
+            keep_rolled()
             outside = floats(load(row(weights.tallies, tally), start) - load(inside, start))
             outside = outside + load(row(weights.tally_priors, tally), start)
             if task.powers[slot]:
@@ -104,61 +117,70 @@ def _tally_outside(weights: Weights, task: Task, topics: Any, size: int, inside:
 
 
 @inlined
-def _accumulate(weights: Weights, task: Task, token: int, slots: int, factor: Any, running: Any) -> None:
-    """Set `running` to the lane-by-lane running sums of a token's unnormalised proposal."""
-    rows, sums = row(task.rows, token), splat(0)
-    # The next document's row is in the second-level cache. A coming word's may be in main memory.
+def _accumulate(weights: Weights, task: Task, token: int, slots: tuple, factor: Any, running: Any) -> Any:
+    """Set `running` to the lane-by-lane running sums of a token's proposal, and return the last of them."""
+    own, sums, start = rows(weights.values, row(task.rows, token), slots), splat(0), 0
     soon = later = factor
-    if slots and token + MAX_BATCH < len(task.rows):
-        soon = row(weights.values, rows[slots])
-        later = row(weights.values, rows[slots * MAX_BATCH + slots - 1])
-    for start in range(0, weights.values.shape[1], WIDTH):
+    if len(slots) and token + LATER < len(task.rows):
+        soon = row(weights.values, row(task.rows, token)[SOON * len(slots)])
+        later = row(weights.values, row(task.rows, token)[(LATER + 1) * len(slots) - 1])
+    while True:
+        keep_rolled()
         prefetch(soon, start)
         prefetch(later, start)
         product = load(factor, start)
-        for slot in range(slots):
-            product = product * load(row(weights.values, rows[slot]), start)
+        for slot in range(len(own)):
+            product = product * load(own[slot], start)
         sums = sums + product
         store(running, start, sums)
+        start += WIDTH
+        if start == weights.values.shape[1]:
+            return sums
 
 
 @inlined
-def search_lane(running: Any, lane: int, last: int, uniform: Any) -> int:
-    """Choose among the topics of one lane. A topic of weight zero is never chosen."""
-    point, passed = uniform * running[last + lane], 0
-    for start in range(0, last, WIDTH):
-        passed += running[start + lane] <= point
-    return lane + WIDTH * passed
-
-
-@inlined
-def _accept(weights: Weights, task: Task, tallies: int, old: int, new: int, odds: Any) -> int:
-    """Move the tallies to `new`, or keep them at `old`. `odds` is the Metropolis test without them."""
-    against, toward = odds
-    for slot in range(tallies):
-        tally, power = row(task.tallies, 0)[slot], row(task.powers, 0)[slot]
-        counts, priors = row(weights.tallies, tally), row(weights.tally_priors, tally)
-        counts[old] -= 1
-        at_old, at_new = float32(counts[old]) + priors[old], float32(counts[new]) + priors[new]
-        if power < 0:
-            against, toward = against * at_new, toward * at_old
-        elif power > 0:
-            against, toward = against * at_old, toward * at_new
-    topic = new if against <= toward else old
-    for slot in range(tallies):
-        row(weights.tallies, row(task.tallies, 0)[slot])[topic] += 1
+def search_lane(running: Any, lane: int, width: int, uniform: Any) -> int:
+    """Choose among the topics of one lane, by bisection. A topic of weight zero is never chosen."""
+    point, topic, left = uniform * running[width - WIDTH + lane], lane, width // WIDTH
+    while left > 1:
+        keep_rolled()
+        middle = topic + left // 2 * WIDTH
+        topic, left = either(running[middle - WIDTH] <= point, middle, topic), left - left // 2
     return topic
 
 
 @inlined
-def _sweep(arguments: Any, slots: int, collapsed: int, tallies: int) -> None:
-    weights, task, topics, scale, seed, (reals, integers) = arguments
-    width = weights.values.shape[1]
-    last = width - WIDTH
-    stale, factor, tests = row(reals, MAX_BATCH), row(reals, MAX_BATCH + 1), row(reals, MAX_BATCH + 2)
-    inside, proposals = row(integers, 0), row(integers, 1)
+def _accept(tallies: tuple, old: int, new: int, against: Any, toward: Any) -> int:
+    """Move the tallies to `new`, or keep them at `old`. The odds are the Metropolis test without them."""
+    counts, priors, powers = tallies
+    for slot in range(len(counts)):
+        counts[slot][old] -= 1
+        at_old = float32(counts[slot][old]) + priors[slot][old]
+        at_new = float32(counts[slot][new]) + priors[slot][new]
+        if powers[slot] < 0:
+            against, toward = against * at_new, toward * at_old
+        elif powers[slot] > 0:
+            against, toward = against * at_old, toward * at_new
+    topic = new if against <= toward else old
+    for slot in range(len(counts)):
+        counts[slot][topic] += 1
+    return topic
 
-    first = 0
+
+@njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+def _sweep(
+    weights: Weights, task: Task, topics: NDArray, scale: NDArray, seed: int, scratch: Any, shape: tuple
+) -> None:
+    (reals, integers), (slots, collapsed, tallied) = scratch, shape
+    stale, factor, running, random = row(reals, 0), row(reals, 1), row(reals, 2), row(reals, 3)
+    inside, proposals, read = row(integers, 0), row(integers, 1), row(task.tallies, 0)
+    tallies = (
+        rows(weights.tallies, read, tallied),
+        rows(weights.tally_priors, read, tallied),
+        row(task.powers, 0),
+    )
+
+    width, state, first = weights.values.shape[1], uint64(seed), 0
     for window in range(0, len(task.batch_sizes), task.window):
         sizes, batches = row(task.batch_sizes, window), min(task.window, len(task.batch_sizes) - window)
         tokens = 0
@@ -166,45 +188,29 @@ def _sweep(arguments: Any, slots: int, collapsed: int, tallies: int) -> None:
             tokens += int64(sizes[batch])
         _tally_outside(weights, task, row(topics, first), tokens, inside, stale)
         for start in range(0, width, WIDTH):
+            keep_rolled()
             store(factor, start, load(stale, start) * load(row(scale, 0), start))
 
         for batch in range(batches):
             size, current = int64(sizes[batch]), row(topics, first)
+            state, numbers = uniforms(state)
+            store(random, 0, numbers)
             for token in range(size):
+                keep_rolled()
                 _count(weights, row(task.rows, first + token), collapsed, int64(current[token]), -1)
             for token in range(size):
-                _accumulate(weights, task, first + token, slots, factor, row(reals, token))
+                keep_rolled()
+                lanes = draw(_accumulate(weights, task, first + token, slots, factor, running), random[token])
+                if lanes:
+                    proposals[token] = search_lane(
+                        running, lowest_bit(lanes), width, random[MAX_BATCH + token]
+                    )
+                else:  # rounding chose no lane, so the token stays
+                    proposals[token] = current[token]
             for token in range(size):
-                seed, uniform, tests[token] = uniforms(seed)
-                lanes = draw(load(row(reals, token), last), uniform)
-                # If rounding chose no lane, the token stays.
-                tests[token] = tests[token] if lanes else float32(np.inf)
-                proposals[token] = lowest_bit(lanes) if lanes else 0
-            if last:
-                for token in range(size):
-                    seed, uniform, _ = uniforms(seed)
-                    proposals[token] = search_lane(row(reals, token), int64(proposals[token]), last, uniform)
-            for token in range(size):
+                keep_rolled()
                 old, new = int64(current[token]), int64(proposals[token])
-                new = _accept(weights, task, tallies, old, new, (tests[token] * stale[new], stale[old]))
+                new = _accept(tallies, old, new, random[2 * MAX_BATCH + token] * stale[new], stale[old])
                 current[token] = new
                 _count(weights, row(task.rows, first + token), collapsed, new, 1)
             first += size
-
-
-@njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
-def sweep(weights: Weights, task: Task, topics: NDArray, scale: NDArray, seed: int, scratch: Any) -> None:
-    """Redraw `topics` in place. `scale` multiplies every token's conditional."""
-    arguments = weights, task, topics, scale, uint64(seed), scratch
-    shape = task.rows.shape[1], task.collapsed, len(task.tallies)
-    # The same loop each time. Constant sizes let LLVM unroll it for the common kinds of token.
-    if shape == (2, 2, 1):
-        _sweep(arguments, int64(2), int64(2), int64(1))
-    elif shape == (2, 2, 3):
-        _sweep(arguments, int64(2), int64(2), int64(3))
-    elif shape == (2, 1, 0):
-        _sweep(arguments, int64(2), int64(1), int64(0))
-    elif shape == (3, 3, 2):
-        _sweep(arguments, int64(3), int64(3), int64(2))
-    else:
-        _sweep(arguments, *shape)

@@ -7,7 +7,7 @@ from scipy.special import gammaln
 
 from citezoo.inference.dirichlet import log_dirichlet
 from citezoo.inference.engine import ALL, Items
-from citezoo.inference.gibbs.cells import add_tokens, log_rising, sparse_counts, swap_prior
+from citezoo.inference.gibbs.cells import add_tokens, bincount, log_rising, sparse_counts, swap_prior
 from citezoo.inference.gibbs.plan import Plan
 from citezoo.inference.gibbs.simd import aligned_zeros
 from citezoo.inference.gibbs.sweep import Weights
@@ -46,8 +46,10 @@ class CountTables:
             tally_priors=np.ones((tallies, plan.width), np.float32),
         )
         for task, span in plan.jobs:
-            add_tokens(self.weights.values, task.rows, task.collapsed, topics[span])
-            self.weights.tallies[task.tallies, : self.size] += np.bincount(topics[span], minlength=self.size)
+            for slot in range(task.collapsed):
+                add_tokens(self.weights.values, task.rows, slot, topics[span], 0)
+            if len(task.tallies):
+                self.weights.tallies[task.tallies, : self.size] += bincount(topics[span], self.size)
         self.set(values)
         self._heavy = {
             n: np.flatnonzero(plan.usage[n] >= CELL_LIMIT) for n in plan.rows if n not in plan.held
@@ -58,7 +60,7 @@ class CountTables:
         """Give held tables new values, and collapsed ones new concentrations."""
         for name, value in values.items():
             if name in self.plan.held:
-                self._padded(name)[:, : self.size] = np.maximum(value, SMALLEST_WEIGHT**2)
+                np.maximum(value, SMALLEST_WEIGHT**2, out=self._padded(name)[:, : self.size])
             else:
                 self._set_concentration(name, np.maximum(value, SMALLEST_WEIGHT, dtype=np.float64))
 
@@ -102,7 +104,7 @@ class CountTables:
             if sum(map(len, groups)) - sum(map(len, others)) == tally.sum():
                 counts, groups = counts + tally, others
         for group in groups:
-            counts += np.bincount(self.topics[self.plan.spans[group.mixture.site]], minlength=self.size)
+            counts += bincount(self.topics[self.plan.spans[group.mixture.site]], self.size)
         return counts
 
     def draw_masses(self, rng: np.random.Generator) -> NDArray[np.float32]:
@@ -143,9 +145,9 @@ class CountTables:
         if name in self.plan.held:
             cells = np.zeros_like(cells)
             for task, span in self.plan.jobs:
-                for column in task.rows.T:
-                    if rows.start <= column[0] < rows.stop:
-                        add_tokens(cells, column[:, None] - np.int32(rows.start), 1, self.topics[span])
+                for slot, first in enumerate(task.rows[0]):
+                    if rows.start <= first < rows.stop:
+                        add_tokens(cells, task.rows, slot, self.topics[span], rows.start)
         return sparse_counts(
             cells, self.weights.priors[self._priors[name]], min(cells.size, len(self.topics))
         )

@@ -6,7 +6,7 @@ never undoes it. The guess is random too, so chains still start apart.
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, diags_array, eye_array
+from scipy.sparse import csc_array, csr_array, diags_array, eye_array
 
 from citezoo.inference.structure import Structure
 
@@ -26,7 +26,9 @@ class Clusters:
         text = csr_array((documents, 1), dtype=np.float32)
         if groups:
             rows, words = (lookup.item for lookup in max(groups, key=len).lookups[:2])
-            text = csr_array((np.ones(len(rows), np.float32), (rows, words)), (documents, words.max() + 1))
+            # By columns, the tokens arrive in order and need no sorting.
+            shape = documents, words.max() + 1
+            text = csc_array((np.ones(len(rows), np.float32), (rows, words)), shape).tocsr()
         rarity = np.log1p(documents / np.maximum(np.bincount(text.indices), 1)).astype(np.float32)
         text.data = np.log1p(text.data) * rarity[text.indices]
         self.text = _scaled(text, np.sqrt(text.power(2).sum(axis=1)))

@@ -21,11 +21,11 @@ def find_group(structure: Structure, site: str) -> Group:
 
 def with_factor(structure: Structure, group: Group, turns: list[np.ndarray]) -> Structure:
     """`group` reads the factor, and is cut into one group for each of `turns`, which lists its tokens."""
-    lookups = (*group.lookups, Lookup(FACTOR, FACTOR, group.mixture.item))
     cut = []
     for number, tokens in enumerate(turns):
-        mixture, *emissions = (replace(lookup, item=lookup.item[tokens]) for lookup in lookups)
-        cut.append(Group(replace(mixture, site=f"{mixture.site} {number}"), tuple(emissions)))
+        mixture, *emissions = group.select(tokens).lookups
+        factor_read = Lookup(FACTOR, FACTOR, mixture.item)
+        cut.append(Group(replace(mixture, site=f"{mixture.site} {number}"), (*emissions, factor_read)))
     groups = [each for old in structure.groups for each in (cut if old is group else [old])]
     factor = Table(FACTOR, False, structure.tables[group.mixture.table].items, "document", None)
     return replace(structure, tables=structure.tables | {FACTOR: factor}, groups=tuple(groups))

@@ -62,7 +62,8 @@ class PathGibbs(Gibbs):
         self.dims |= {self.densities.site: ("topic",)} if self.densities else {}
         self.means = {DOC_NODES: ("document", "topic"), TREE: ("path", "topic")}
 
-        by_document = counting_order(self.group.mixture.item)
+        by_document = np.empty(len(self.group), np.int32)
+        counting_order(self.group.mixture.item, by_document)
         self.positions = self.plan.positions(self.plan.spans[f"{tokens.site} 0"].start + by_document)
         """Where the tokens stand in the plan, one document after another."""
         self.layout = Layout(

@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citezoo.corpus import Tokens
-from citezoo.inference.gibbs.cells import compiled
+from citezoo.inference.gibbs.batches import counting_order, gather, scatter
+from citezoo.inference.gibbs.cells import bincount, compiled
 from citezoo.inference.gibbs.chain import GibbsChain
 from citezoo.inference.gibbs.engine import Gibbs
 from citezoo.inference.gibbs.plan import Job, Plan
@@ -51,7 +52,9 @@ class RelationalGibbs(Gibbs):
 
     def lay_out(self, held: frozenset[str], citing_sweeps: int) -> Plan:
         colours, documents = colour(self.graph), self.group.mixture.item
-        turns = [np.flatnonzero(colours[documents] == each) for each in np.unique(colours[documents])]
+        by_colour = np.empty(len(documents), np.int32)
+        ends = counting_order(gather(colours.astype(np.int32), documents), by_colour)
+        turns = [tokens for tokens in np.split(by_colour, ends) if len(tokens)]
         plan = Plan(
             with_factor(self.structure, self.group, turns), held | {FACTOR}, self.threads, citing_sweeps
         )
@@ -61,10 +64,12 @@ class RelationalGibbs(Gibbs):
         for group in plan.structure.groups:
             if (read := group.items(FACTOR)) is not None:
                 span = plan.spans[group.mixture.site]
-                self.turns.append((span, read[plan.order[span] - span.start], np.unique(read)))
+                members = np.flatnonzero(bincount(read, len(colours))).astype(np.int32)
+                self.turns.append((span, gather(read, plan.order[span] - span.start), members))
         start = self.turns[0][0].start
         self._uncut = np.arange(self.structure.tokens, dtype=np.int32)
-        self._uncut[start + np.concatenate(turns)] = np.arange(start, start + len(documents))
+        own = self._uncut[start : start + len(documents)]
+        own[:] = scatter(own, by_colour)
         return plan
 
     def start(self, key: NDArray[np.uint32], state: Arrays | None = None) -> GibbsChain:

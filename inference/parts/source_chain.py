@@ -8,7 +8,8 @@ from scipy.sparse import csr_array
 from scipy.special import gammaln
 
 from citezoo.inference.engine import ALL, INFLUENCE, Chain, Items
-from citezoo.inference.gibbs.cells import add_tokens, log_rising
+from citezoo.inference.gibbs.batches import gather
+from citezoo.inference.gibbs.cells import add_tokens, bincount, log_rising
 from citezoo.inference.gibbs.simd import WIDTH, aligned_zeros
 from citezoo.inference.gibbs.state import check_state, check_topics, generator
 from citezoo.inference.gibbs.tables import SMALLEST_WEIGHT
@@ -43,13 +44,10 @@ class SourceChain(Chain):
         self.counts, self.priors = (
             {n: x[at, : self.size] for n, at in engine.rows.items()} for x in (counts, priors)
         )
-        self.picks = [
-            np.bincount(self._picked(job), minlength=len(job.task.rows)).astype(np.int32)
-            for job in engine.jobs
-        ]
+        self.picks = [bincount(self._picked(job), len(job.task.rows)) for job in engine.jobs]
         for job in engine.jobs:
-            read = np.column_stack([job.task.rows[self._picked(job)], job.task.emitted])
-            add_tokens(self.cells.counts, read, 2, self.topics[job.span])
+            for read in (gather(job.task.rows, self._picked(job)), job.task.emitted):
+                add_tokens(self.cells.counts, read[:, None], 0, self.topics[job.span], 0)
 
         self._concentrations: Arrays = {}
         self._prior_sums: Arrays = {}
@@ -58,10 +56,12 @@ class SourceChain(Chain):
     def _check_slots(self) -> None:
         check_state(self.slots.shape == self.topics.shape and self.slots.dtype == np.uint16)
         for job in self.engine.jobs:
-            check_state(np.all(self.slots[job.span] < job.sources.sizes[job.task.document]))
+            check_state(
+                np.all(self.slots[job.span] < gather(job.sources.sizes.astype(np.int32), job.task.document))
+            )
 
     def _picked(self, job: "Job") -> NDArray:
-        return job.task.starts[job.task.document] + self.slots[job.span]
+        return gather(job.task.starts.astype(np.int32), job.task.document) + self.slots[job.span]
 
     def _set(self, values: Arrays) -> None:
         """Give held tables new values, and collapsed ones new concentrations."""
@@ -166,14 +166,10 @@ class SourceChain(Chain):
             np.zeros((size, self.size), np.int32) for size in (len(corpus), len(corpus.links) + 1)
         )
         for job in self.engine.word_jobs:
-            add_tokens(topics, job.task.document[:, None].copy(), 1, self.topics[job.span])
+            add_tokens(topics, job.task.document[:, None], 0, self.topics[job.span], 0)
             if job.sources.links is not None:
-                add_tokens(
-                    links,
-                    job.sources.links.astype(np.int32)[self._picked(job), None],
-                    1,
-                    self.topics[job.span],
-                )
+                through = gather(job.sources.links.astype(np.int32), self._picked(job))
+                add_tokens(links, through[:, None], 0, self.topics[job.span], 0)
         mixtures = topics + OTHER_TABLES
         means = {
             DOC_TOPICS: mixtures / mixtures.sum(axis=1, keepdims=True),

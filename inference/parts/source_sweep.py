@@ -14,13 +14,16 @@ from citezoo.inference.gibbs.simd import (
     aligned_zeros,
     draw,
     floats,
+    keep_rolled,
     load,
     lowest_bit,
+    prefetch,
     row,
     splat,
     store,
+    uniforms,
 )
-from citezoo.inference.gibbs.sweep import inlined, search_lane, uniforms
+from citezoo.inference.gibbs.sweep import LATER, inlined, search_lane
 
 compiled = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
 
@@ -59,8 +62,8 @@ class Sums(NamedTuple):
 
 
 def new_scratch(task: Task, sums: Sums, width: int) -> NDArray[np.float32]:
-    """Rows for the inverse of each topic's total, a word's likelihoods, and each source's running sums."""
-    scratch = aligned_zeros(2 + np.diff(task.starts).max(), width, np.float32)
+    """Rows for the inverse of each topic's total, a word's likelihoods, uniforms, and the running sums."""
+    scratch = aligned_zeros(3 + np.diff(task.starts).max(), width, np.float32)
     scratch[0, : len(sums.of_topics)] = 1 / sums.of_topics
     return scratch
 
@@ -88,11 +91,15 @@ def _cells(cells: Cells, item: int, start: int) -> Any:
 def _accumulate(cells: Cells, task: Task, sums: Sums, token: int, scratch: NDArray) -> tuple[int, float]:
     """Write the lane-by-lane running sums of a token's weights, source after source.
 
-    Return where the last of them starts, and the sum of the sources' own strengths.
+    Return their length, and the sum of the sources' own strengths.
     """
     width, starts = scratch.shape[1], row(task.starts, task.document[token])
-    inverses, likelihoods, running = row(scratch, 0), row(scratch, 1), row(scratch, 2)
+    inverses, likelihoods, running = row(scratch, 0), row(scratch, 1), row(scratch, 3)
+    coming = task.emitted[min(token + LATER, len(task.emitted) - 1)]
     for start in range(0, width, WIDTH):
+        keep_rolled()
+        prefetch(row(cells.counts, coming), start)
+        prefetch(row(cells.priors, coming), start)
         store(likelihoods, start, _cells(cells, task.emitted[token], start) * load(inverses, start))
     lanes, written, strengths = splat(0), 0, float32(0)
     for source in range(starts[0], starts[1]):
@@ -100,26 +107,31 @@ def _accumulate(cells: Cells, task: Task, sums: Sums, token: int, scratch: NDArr
         strength = task.learns * float32(row(sums.picks, 0)[source]) + row(task.concentration, 0)[source]
         scale = splat(strength / float32(row(sums.of_rows, 0)[mixture]))
         for start in range(0, width, WIDTH):
+            keep_rolled()
             lanes = lanes + scale * _cells(cells, mixture, start) * load(likelihoods, start)
             store(running, written + start, lanes)
         written, strengths = written + width, strengths + strength
-    return written - WIDTH, strengths
+    return written, strengths
 
 
 @compiled
 def sweep(cells: Cells, task: Task, sums: Sums, choices: tuple, seed: int, scratch: NDArray) -> None:
     """Redraw the slots and the topics of `choices` in place."""
-    (slots, topics), width, running, state = choices, scratch.shape[1], row(scratch, 2), uint64(seed)
+    (slots, topics), width, state = choices, scratch.shape[1], uint64(seed)
+    random, running = row(scratch, 2), row(scratch, 3)
     for token, document in enumerate(task.document):
+        used = 2 * token % WIDTH
+        if not used:
+            state, numbers = uniforms(state)
+            store(random, 0, numbers)
         emitted, first = task.emitted[token], task.starts[document]
         slot, topic = int64(slots[token]), int64(topics[token])
         _count(cells, task, sums, scratch, (emitted, first + slot, topic), -1)
-        last, _ = _accumulate(cells, task, sums, token, scratch)
-        state, across, along = uniforms(state)
-        lanes = draw(load(running, last), across)
+        length, _ = _accumulate(cells, task, sums, token, scratch)
+        lanes = draw(load(running, length - WIDTH), random[used])
         # If rounding chose no lane, the token stays.
         if lanes:
-            chosen = search_lane(running, lowest_bit(lanes), last, along)
+            chosen = search_lane(running, lowest_bit(lanes), length, random[used + 1])
             slot, topic = chosen // width, chosen % width
         slots[token], topics[token] = slot, topic
         _count(cells, task, sums, scratch, (emitted, first + slot, topic), 1)
@@ -134,8 +146,8 @@ def leave_out(
     for number, token in enumerate(tokens):
         choice = task.emitted[token], task.starts[task.document[token]] + slots[token], int64(topics[token])
         _count(cells, task, sums, scratch, choice, -1)
-        (last, strengths), total = _accumulate(cells, task, sums, token, scratch), 0.0
+        (length, strengths), total = _accumulate(cells, task, sums, token, scratch), 0.0
         for lane in range(WIDTH):
-            total += row(scratch, 2)[last + lane]
+            total += row(scratch, 3)[length - WIDTH + lane]
         logs[number] = np.log(total / strengths)
         _count(cells, task, sums, scratch, choice, 1)

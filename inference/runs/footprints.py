@@ -5,6 +5,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from citezoo.inference.gibbs.batches import gather
+from citezoo.inference.gibbs.cells import bincount
 from citezoo.inference.structure import DOC_TOPICS, TOPIC_WORDS, Structure
 
 MOST_DOCUMENTS, MOST_TOKENS = 500, 60_000
@@ -55,10 +57,11 @@ def take_footprints(structure: Structure) -> dict[str, Footprint]:
         tokens = {TOPIC_WORDS: [(words.document, words.word)]}
     footprints = {}
     for table, parts in tokens.items():
-        lengths = np.sum([np.bincount(document, minlength=len(usage)) for document, _ in parts], axis=0)
+        lengths = np.sum([bincount(document, len(usage)) for document, _ in parts], axis=0)
         if len(rows := _choose_rows(lengths)):
             is_chosen = np.isin(np.arange(len(usage)), rows)
-            document, item = np.hstack([[x[is_chosen[part[0]]] for x in part] for part in parts])
+            chosen = (np.flatnonzero(gather(is_chosen, document)) for document, _ in parts)
+            document, item = np.hstack([(x[own], y[own]) for (x, y), own in zip(parts, chosen, strict=True)])
             total = int(structure.usage(table).sum())
             measured = measure((np.cumsum(is_chosen) - 1)[document], item, len(rows))
             footprints[table] = Footprint(

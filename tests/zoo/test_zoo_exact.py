@@ -33,7 +33,7 @@ TINY = Corpus.from_tokens(
 # Unlike topics tell the labels apart, and the links count enough to be felt.
 WORDS, MIXTURE = np.array([[2.0, 0.5, 0.7], [0.6, 1.5, 0.8], [0.5, 0.5, 2.0]]), np.array([0.6, 1.3, 0.9])
 OPTIONS = {
-    "rtm": {"link_weight": 4},
+    "rtm": {"link_weight": 3},
     "citation-influence": {"innovation": 1.0},
     "topic-link-lda": {"communities": 2},
 }
