@@ -68,14 +68,14 @@ def kataria(posterior: Posterior, queries: Sequence[Query], seed: int = 0, sweep
     """
     _check_unseen(posterior, queries)
     beta = posterior.settings.priors.get(TOPIC_WORDS)
-    if not isinstance(beta, Real) or not all(posterior.snapshots):
+    if not isinstance(beta, Real) or not posterior.counts(TOPIC_WORDS, 0):
         raise ValueError("Kataria's estimator needs a Gibbs fit with a number as the prior of topic_words.")
     lengths = np.array([len(query.words) for query in queries])
     words = np.concatenate([query.words for query in queries])
     documents = np.repeat(np.arange(len(queries)), lengths)
     rng, probability = np.random.default_rng(seed), np.zeros(len(words))
-    for snapshots, alpha in zip(posterior.snapshots, posterior.doc_prior, strict=True):
-        word_counts = snapshots[-1][TOPIC_WORDS].toarray() + float(beta)
+    for chain, alpha in enumerate(posterior.doc_prior):
+        word_counts = posterior.counts(TOPIC_WORDS, chain)[-1].toarray() + float(beta)
         document_counts = np.tile(alpha.astype(float), (len(queries), 1))
         probability += _fit_and_score(documents, words, document_counts, word_counts, sweeps, rng)
     totals = np.bincount(documents, np.log(probability / posterior.chains), len(queries))

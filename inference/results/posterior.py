@@ -8,18 +8,12 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from citezoo.corpus import Corpus, Query
 from citezoo.inference.results.new_documents import FoldIn, fold_ins
-from citezoo.inference.runs.alignment import MATCH, cosines, match_topics, relabel
-from citezoo.inference.runs.record import (
-    DOC_PRIOR,
-    LOG_LIKELIHOOD,
-    TABLE_DIMS,
-    Record,
-    Snapshot,
-    relabel_snapshot,
-)
+from citezoo.inference.runs.alignment import MATCH, cosines, match_topics, relabel, relabel_counts
+from citezoo.inference.runs.record import DOC_PRIOR, LOG_LIKELIHOOD, TABLE_DIMS, Record, Snapshot
 from citezoo.inference.runs.run import Run
 from citezoo.inference.runs.schema import Schema
 from citezoo.inference.runs.settings import Schedule, Settings
@@ -51,7 +45,9 @@ class Posterior:
     warmup_lp: NDArray
     """The log joint every `TRACE_EVERY` sweeps of the warm-up, as chains × records."""
     snapshots: tuple[tuple[Snapshot, ...], ...]
-    """For each chain, its counts at a few draws. See `Chain.snapshot`."""
+    """Each chain's own, under its recorded labels. `counts` reads them."""
+    numbering: list[NDArray]
+    """For each chain, its recorded topic under each final number."""
     best: int
     """The chain with the highest mean log joint."""
     means: Arrays
@@ -67,7 +63,8 @@ class Posterior:
             name: np.array([record.stats[name][:kept] for record in records]) for name in records[0].stats
         }
         best = int(np.argmax(stats["lp"].mean(axis=1)))
-        chains = list(zip(records, _numbering(records, best, schema), strict=True))
+        numbering = _numbering(records, best, schema)
+        chains = list(zip(records, numbering, strict=True))
 
         tables = {name: np.empty((len(records), *x.shape), np.float32) for name, x in records[0].sums.items()}
         for name, table in tables.items():
@@ -82,12 +79,10 @@ class Posterior:
             )
             for name in records[0].draws
         }
-        snapshots = tuple(
-            tuple(relabel_snapshot(s, to) for s in r.snapshots.values() if s) for r, to in chains
-        )
+        snapshots = tuple(tuple(record.snapshots.values()) for record in records)
         warmup_lp = np.array([record.warmup_lp[:traced] for record in records])
         asked = run.corpus, run.settings, run.schedule, schema, run.versions, run.warmup
-        return cls(*asked, tables, draws, stats, warmup_lp, snapshots, best, means)
+        return cls(*asked, tables, draws, stats, warmup_lp, snapshots, numbering, best, means)
 
     @property
     def chains(self) -> int:
@@ -145,6 +140,11 @@ class Posterior:
         return (self.consensus_mixtures if name in self.schema.mixtures else self.consensus)(
             self.tables[name]
         )
+
+    def counts(self, name: str, chain: int) -> list[csr_array]:
+        """A table's counts as items × topics, at a few of a chain's draws. Only Gibbs engines keep them."""
+        kept = (snapshot[name] for snapshot in self.snapshots[chain] if name in snapshot)
+        return [relabel_counts(counts, self.numbering[chain], np.int32) for counts in kept]
 
     def item_names(self, name: str) -> Sequence:
         """What each item of a table is called: words, ids of documents, names of authors, or else numbers."""
@@ -222,7 +222,6 @@ class Posterior:
 
 
 def _numbering(records: list[Record], best: int, schema: Schema) -> list[NDArray]:
-    """For each chain, its recorded topic under each final number."""
     order, free = np.arange(schema.topics), np.flatnonzero(~schema.pinned)
     shares = np.mean(records[best].draws["topic_shares"], axis=0)
     order[free] = free[np.argsort(-shares[free], kind="stable")]

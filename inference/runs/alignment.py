@@ -1,7 +1,8 @@
 """Match topics whose labels have switched, within a chain or between chains."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
+from scipy.sparse import csr_array
 
 # Two topics are the same one when the cosine of their word distributions reaches this.
 MATCH = 0.8
@@ -27,7 +28,7 @@ def follow_labels(reference: NDArray, table: NDArray, classes: NDArray) -> NDArr
     labels = np.arange(len(classes))
     loose = np.flatnonzero(cosines(reference, table) < MATCH)
     if len(loose) > 1:
-        labels[loose] = loose[match_topics(reference[:, loose], table[:, loose], classes[loose])]
+        labels[loose] = loose[match_topics(reference.take(loose, 1), table.take(loose, 1), classes[loose])]
     return labels
 
 
@@ -39,6 +40,12 @@ def relabel(values: NDArray, dims: tuple[str, ...], labels: NDArray) -> NDArray:
         if dim.endswith("topic"):
             values = values.take(labels, axis)
     return values
+
+
+def relabel_counts(counts: csr_array, labels: NDArray, kind: DTypeLike) -> csr_array:
+    """`relabel` for sparse items × topics, as a copy of this type."""
+    new_label = np.argsort(labels).astype(np.int32)
+    return csr_array((counts.data.astype(kind), new_label[counts.indices], counts.indptr), counts.shape)
 
 
 def _norms(table: NDArray) -> NDArray:

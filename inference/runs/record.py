@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from citezoo.inference.engine import Chain
-from citezoo.inference.runs.alignment import follow_labels, relabel
+from citezoo.inference.runs.alignment import follow_labels, relabel, relabel_counts
 from citezoo.inference.runs.probes import summarise
 from citezoo.inference.runs.schema import Schema
 from citezoo.inference.structure import DOC_TOPICS, Arrays
@@ -39,6 +39,7 @@ class Record:
     sums: Arrays = field(default_factory=dict)
     summed: int = 0
     snapshots: dict[int, Snapshot] = field(default_factory=dict)
+    """In the narrowest integers that hold them, so widen them before any sum."""
 
     def copy(self) -> "Record":
         """A deep copy, in which the topics of a sharded chain stay on the disk."""
@@ -102,13 +103,8 @@ class Recorder:
             record.snapshots = {
                 number: kept for number, kept in record.snapshots.items() if number % gap == 0
             }
-            record.snapshots[record.summed] = relabel_snapshot(chain.snapshot(), record.labels)
+            record.snapshots[record.summed] = {
+                name: relabel_counts(counts, record.labels, np.min_scalar_type(counts.data.max(initial=0)))
+                for name, counts in chain.snapshot().items()
+            }
         record.summed += 1
-
-
-def relabel_snapshot(snapshot: Snapshot, labels: NDArray) -> Snapshot:
-    new_label = np.argsort(labels).astype(np.int32)
-    return {
-        name: csr_array((x.data.copy(), new_label[x.indices], x.indptr), x.shape)
-        for name, x in snapshot.items()
-    }

@@ -93,9 +93,8 @@ def _unpack(plain: dict[str, Any], arrays: Arrays) -> Record:
         return {name: arrays[stored] for name, stored in plain[group].items()}
 
     def get_sparse(stored: dict[str, Any]) -> csr_array:
-        counts = csr_array(
-            tuple(arrays[stored[part]].astype(np.int32) for part in SPARSE_PARTS), tuple(stored["shape"])
-        )
+        data, *places = (arrays[stored[part]] for part in SPARSE_PARTS)
+        counts = csr_array((np.array(data), *(x.astype(np.int32) for x in places)), tuple(stored["shape"]))
         counts.check_format()
         return counts
 

@@ -82,8 +82,7 @@ def links_by_topic(library: Library) -> csr_array:
     """(Chains × topics) × links: each link's share of each topic. All 0 if the model gives links no topic."""
     posterior, shape = library.posterior, (len(library.corpus.links), library.posterior.topics)
     chains = [
-        sum((each[LINK_TOPICS] for each in snapshots if LINK_TOPICS in each), csr_array(shape))
-        for snapshots in posterior.snapshots
+        sum(posterior.counts(LINK_TOPICS, chain), csr_array(shape)) for chain in range(posterior.chains)
     ]
     counts = hstack(chains, format="csr", dtype=np.float32)[library.link_order]
     counts.data /= np.repeat(counts.sum(axis=1), np.diff(counts.indptr))
