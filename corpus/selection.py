@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -20,7 +21,10 @@ def count_words(corpus: Corpus, dtype: type = np.int32) -> csr_array:
     """The documents × vocabulary matrix of counts."""
     offsets = corpus.offsets.astype(np.int32 if len(corpus.words) < 2**31 else np.int64)
     shape = len(corpus), len(corpus.vocabulary)
-    counts = csr_array((np.ones(len(corpus.words), dtype), corpus.words.copy(), offsets), shape)
+    words = np.array(corpus.words)
+    for start, stop in pairwise(offsets.tolist()):
+        words[start:stop].sort()  # many times as fast as SciPy's sort
+    counts = csr_array((np.ones(len(words), dtype), words, offsets), shape)
     counts.sum_duplicates()
     return counts
 

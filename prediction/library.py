@@ -12,7 +12,6 @@ from citezoo.corpus import Corpus
 from citezoo.corpus.files import StrPath
 from citezoo.inference import TOPIC_WORDS, Posterior
 from citezoo.prediction.store import Store
-from citezoo.prediction.vectors import count_pairs
 
 Vector = NDArray[np.float32]
 """One value for each document of the corpus."""
@@ -84,11 +83,6 @@ class Library:
         return self.references.T.tocsr()
 
     @cached_property
-    def neighbours(self) -> csr_array:
-        """Links in either direction."""
-        return self.references + self.citers
-
-    @cached_property
     def link_order(self) -> NDArray[np.intp]:
         """Features number the links by cited row and then by time. This is each one's row in the corpus."""
         citing, cited = self.corpus.links.T
@@ -98,12 +92,6 @@ class Library:
     def link_ends(self) -> NDArray[np.intp]:
         """The citing rows, and the cited rows."""
         return np.ascontiguousarray(self.corpus.links[self.link_order].T, np.intp)
-
-    @cached_property
-    def links_to(self) -> csr_array:
-        """Documents × links."""
-        cited = self.link_ends[1]
-        return count_pairs(cited, np.arange(len(cited)), (len(self), len(cited)))
 
     @cached_property
     def mentions(self) -> tuple[NDArray, NDArray]:

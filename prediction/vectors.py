@@ -65,6 +65,15 @@ def _add_rows(
             total[np.uint32(columns[at])] += weight * values[at]
 
 
+@njit(cache=True, nogil=True)
+def sum_by(keys: NDArray, values: NDArray, size: int) -> NDArray[np.float32]:
+    """The sum of the values of each key. A sparse product is slower, since its rows would be short."""
+    total = np.zeros(size, np.float32)
+    for at, key in enumerate(keys):
+        total[np.uint64(key)] += values[at]
+    return total
+
+
 def pair_up(firsts: NDArray, seconds: NDArray) -> NDArray[np.int64]:
     """One number for each pair of words."""
     return firsts.astype(np.int64) << 32 | seconds

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from citezoo.corpus import Query
 from citezoo.prediction.library import Library, Vector
+from citezoo.prediction.vectors import sum_by
 
 
 @dataclass(eq=False)
@@ -66,18 +67,21 @@ class Scope:
 
     def over_citers(self, values: NDArray) -> Vector:
         """For each document, the sum of `values` over those that cite it."""
-        return self.live * (self.library.citers @ (values * self.live))
+        return self._along(*self.library.link_ends, values)
 
     def over_references(self, values: NDArray) -> Vector:
         """For each document, the sum of `values` over those that it cites."""
-        return self.live * (self.library.references @ (values * self.live))
+        return self._along(*self.library.link_ends[::-1], values)
 
     def over_neighbours(self, values: NDArray) -> Vector:
-        return self.live * (self.library.neighbours @ (values * self.live))
+        return self.over_citers(values) + self.over_references(values)
+
+    def _along(self, sources: NDArray, targets: NDArray, values: NDArray) -> Vector:
+        return self.live * sum_by(targets, (values * self.live).take(sources), len(self.library))
 
     def over_links(self, values: NDArray) -> Vector:
         """For each document, the sum of `values` over the links to it."""
-        return self.library.links_to @ (values * self.live_links)
+        return sum_by(self.library.link_ends[1], values * self.live_links, len(self.library))
 
     def best_link(self, values: NDArray) -> Vector:
         """For each document, the largest of `values` among the links to it."""

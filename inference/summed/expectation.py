@@ -1,5 +1,6 @@
 """Tokens with their topics summed out. Tokens that read the same items are then one, with a count."""
 
+from collections.abc import Collection
 from math import prod
 from typing import NamedTuple, Self
 
@@ -7,9 +8,11 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from citezoo.inference.gibbs.simd import row
 from citezoo.inference.structure import Arrays, Group, Structure
 
-VALUES_PER_TILE = 2**15
+VALUES_PER_TILE, TOKENS_PER_CALL = 2**15, 2**15
+UNWANTED = np.zeros((0, 0))
 
 
 class Distinct(NamedTuple):
@@ -42,38 +45,52 @@ class Distinct(NamedTuple):
         return Distinct(self.tables, self.items.take(order, axis=1), self.counts[order])
 
 
-def expected_counts(groups: list[Distinct], tables: Arrays) -> tuple[Arrays, float]:
-    """Each table's expected counts given `tables`, all as items × topics, and the log-likelihood."""
-    counts = {name: np.zeros(table.shape) for name, table in tables.items()}
+def expected_counts(
+    groups: list[Distinct], tables: Arrays, wanted: Collection[str] | None = None
+) -> tuple[Arrays, float]:
+    """The expected counts of the `wanted` tables, or of all, as items × topics, and the log-likelihood."""
+    counts = {name: np.zeros(tables[name].shape) for name in (tables if wanted is None else wanted)}
     log_likelihood = 0.0
     for group in groups:
         read = tuple(np.require(tables[name], np.float64, ["C", "W"]) for name in group.tables)
-        written = tuple(counts[name] for name in group.tables)
-        log_likelihood += _share_out(read, written, group.items, group.counts)
+        written = tuple(counts.get(name, UNWANTED) for name in group.tables)
+        items, weights = np.ascontiguousarray(group.items), np.ones(read[0].shape[1])
+        for first in range(0, len(group.counts), TOKENS_PER_CALL):
+            repeats = group.counts[first : first + TOKENS_PER_CALL]
+            totals = np.empty(len(repeats))
+            _share_out(read, written, items, first, repeats, weights, totals)
+            with np.errstate(divide="ignore"):
+                log_likelihood += np.sum(repeats * np.log(totals))
     return counts, log_likelihood
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
-def _share_out(tables: tuple, counts: tuple, items: NDArray, repeats: NDArray) -> float:
-    """Add each token's posterior over the topics to the rows that it reads."""
-    topics = tables[0].shape[1]
-    weights = np.empty(topics)
-    log_likelihood = 0.0
+@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy", _nrt=False)
+def _share_out(
+    tables: tuple,
+    counts: tuple,
+    items: NDArray,
+    first: int,
+    repeats: NDArray,
+    weights: NDArray,
+    totals: NDArray,
+) -> None:
+    """Add each token's posterior over topics to the rows that it reads. `totals` gets its likelihood."""
     for token in range(len(repeats)):
-        row = tables[0][items[0, token]]
-        for topic in range(topics):
-            weights[topic] = row[topic]
+        at, topics = first + token, len(weights)
+        # The product of two rows is the token's weights, whatever the number of its tables.
+        left, right = row(tables[0], items[0, at]), row(weights, 0)
         for slot in range(1, len(tables)):
-            row = tables[slot][items[slot, token]]
-            for topic in range(topics):
-                weights[topic] *= row[topic]
+            if slot > 1:
+                for topic in range(topics):
+                    weights[topic] = left[topic] * right[topic]
+                left = row(weights, 0)
+            right = row(tables[slot], items[slot, at])
         total = 0.0
         for topic in range(topics):
-            total += weights[topic]
-        log_likelihood += repeats[token] * np.log(total)
-        scale = repeats[token] / total if total > 0 else 0.0
+            total += left[topic] * right[topic]
+        totals[token], scale = total, repeats[token] / total if total > 0 else 0.0
         for slot in range(len(tables)):
-            row = counts[slot][items[slot, token]]
-            for topic in range(topics):
-                row[topic] += scale * weights[topic]
-    return log_likelihood
+            if len(counts[slot]):
+                cells = row(counts[slot], items[slot, at])
+                for topic in range(topics):
+                    cells[topic] += scale * left[topic] * right[topic]

@@ -41,10 +41,13 @@ class PointChain(Chain):
 
     def topic_shares(self) -> NDArray:
         """The expected shares. Without groups of tokens, each row of a mixture counts once."""
-        tables = self.point.tables
+        tables, mixtures = (
+            self.point.tables,
+            [n for n, table in self.structure.tables.items() if table.is_mixture],
+        )
         if self.groups:
-            tables, _ = expected_counts(self.groups, tables)
-        rows = [tables[name] for name, table in self.structure.tables.items() if table.is_mixture]
+            tables, _ = expected_counts(self.groups, tables, mixtures)
+        rows = [tables[name] for name in mixtures]
         totals = np.concatenate(rows).sum(axis=0) if rows else np.ones(self.structure.topics)
         return totals / totals.sum()
 

@@ -37,7 +37,9 @@ def _compact(structure: Structure, groups: list[Distinct], owned: np.ndarray) ->
             is_read[name][items] = True
     place = {name: np.cumsum(mask, dtype=np.int32) - 1 for name, mask in is_read.items()}
     renumbered = [
-        group._replace(items=np.array([place[n][x] for n, x in zip(group.tables, group.items, strict=True)]))
+        group._replace(
+            items=np.array([place[n][x] for n, x in zip(group.tables, group.items, strict=True)])
+        ).tiled(structure.topics)
         for group in groups
     ]
     return Batch({name: np.flatnonzero(mask) for name, mask in is_read.items()}, renumbered)

@@ -108,7 +108,7 @@ class SVIChain(Climber):
             for group in self.engine.density.groups:
                 if name in group.tables:
                     total += group.counts @ shifts[group.items[group.tables.index(name)]]
-        total += expected_counts(self.engine.density.groups, weights)[1]
+        total += expected_counts(self.engine.density.groups, weights, ())[1]
         return float(total + self.guide.bound(self.adam, noise, self.factors))
 
     def _learn(self, batch: Batch, noise: NDArray, rate: float) -> None:
@@ -136,9 +136,9 @@ class SVIChain(Climber):
         factor, documents = self.factors[DOC_TOPICS], batch.rows[DOC_TOPICS]
         prior = np.broadcast_to(concentration, factor.shape)[documents]
         factor[documents] += 1  # otherwise a topic that a document has lost never comes back
-        for _ in range(LOCAL_PASSES):
+        for left in reversed(range(LOCAL_PASSES)):
             weights[DOC_TOPICS] = self._weights(DOC_TOPICS, documents, self.is_soft)[0]
-            counts = expected_counts(batch.groups, weights)[0]
+            counts = expected_counts(batch.groups, weights, [DOC_TOPICS] if left else None)[0]
             factor[documents] = prior + counts[DOC_TOPICS]
         return counts
 
