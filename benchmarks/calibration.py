@@ -68,11 +68,13 @@ def label_free(name: str, values: NDArray) -> dict[str, NDArray]:
     )
 
 
-def small_fit(declared: priors.Priors, engine: str, draws: int, model: str | Model = "link-lda") -> Posterior:
+def small_fit(
+    declared: priors.Priors, engine: str, draws: int, model: str | Model = "link-lda", **options: object
+) -> Posterior:
     """Three topics, fitted to twelve short documents."""
     like = citezoo.blank_corpus(documents=12, length=10, words=8, references=2)
     corpus = citezoo.simulate("lda", like, 3, priors={"doc_topics": 0.5, "topic_words": 0.5}).corpus
-    options = {"target_accept_prob": 0.95} if engine == "nuts" else {}
+    options |= {"target_accept_prob": 0.95} if engine == "nuts" else {}
     return sample(
         model, corpus, 3, priors=declared, engine=engine, chains=1, warmup=draws // 4, draws=draws, **options
     )

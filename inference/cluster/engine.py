@@ -1,7 +1,7 @@
 """One exact chain over shards (Magnusson et al. 2018).
 
-The client draws every table that the shards share, given its counts. With those held, the shards are
-independent: each sweeps its tokens with the documents' mixtures collapsed, and returns its counts.
+Given the counts, the client draws what the priors leave open and every table that the shards share. With
+those held, the shards are independent: each sweeps its tokens with the usual loop, and returns its counts.
 """
 
 from collections.abc import Callable
@@ -19,23 +19,28 @@ from scipy.sparse import csr_array, vstack
 from citezoo.inference.cluster import shard
 from citezoo.inference.cluster.splitting import ShardedStructure
 from citezoo.inference.cluster.tables import GatheredTables
-from citezoo.inference.engine import ALL, LINK_TOPICS, Chain, Dims, Engine, Items, Method
+from citezoo.inference.engine import ALL, LINK_TOPICS, Chain, Engine, Items, Method
 from citezoo.inference.gibbs.plan import Plan
 from citezoo.inference.gibbs.starting import loosened
 from citezoo.inference.gibbs.state import check_topics, generator
 from citezoo.inference.structure import DOC_TOPICS, Arrays
+from citezoo.inference.updates import Updates, choose_updates
+from citezoo.inference.updates.combined import as_32_bits
 
 
 class Sharded(Engine):
     method: Method = "mcmc"
 
     def __init__(self, structure: ShardedStructure, threads: int = 1) -> None:
-        self.structure = structure
-        self.dims: Dims = {}
-        self.plan = Plan(replace(structure, groups=(), sizes=[]), frozenset(), blocks=1, citing_sweeps=1)
+        self.structure, self.updates = structure, Updates(structure, choose_updates(structure))
+        self.dims = self.updates.dims
+        self.plan = Plan(
+            replace(structure, groups=(), sizes=[]), self.updates.held, blocks=1, citing_sweeps=1
+        )
 
     def start(self, key: NDArray[np.uint32], state: Arrays | None = None) -> "ShardedChain":
-        return ShardedChain(self, key, state["assignments"] if state else None)
+        latents = dict(state or self.updates.start(generator(key, 0)))
+        return ShardedChain(self, key, latents.pop("assignments", None), latents)
 
     def pointwise(self, sample: Any) -> NoReturn:
         raise ValueError(
@@ -44,10 +49,13 @@ class Sharded(Engine):
 
 
 class ShardedChain(Chain):
-    def __init__(self, engine: Sharded, key: NDArray[np.uint32], assignments: NDArray | None) -> None:
+    def __init__(
+        self, engine: Sharded, key: NDArray[np.uint32], assignments: NDArray | None, latents: Arrays
+    ) -> None:
         self.structure, self.key, self.steps = engine.structure, key, 0
         self.folder = Path(mkdtemp(dir=self.structure.scratch.name))
-        self.tables = GatheredTables(engine.plan)
+        self.updates, self.latents = engine.updates, as_32_bits(latents)
+        self.tables = GatheredTables(engine.plan, self.updates.values(self.latents))
         given: list[Path | None] = [None] * len(self.structure.shards)
         if assignments is not None:
             check_topics(self.structure, assignments)
@@ -61,13 +69,13 @@ class ShardedChain(Chain):
             self.step(sweep)
 
     def step(self, sweep: int) -> None:
-        rng, held = generator(self.key, sweep + 1), {}
+        rng, files = generator(self.key, sweep + 1), {}
+        self.updates.step(sweep, rng, self.latents, self.tables.counts, self.tables.set)
         for number, name in enumerate(self.structure.tables):
-            if name != DOC_TOPICS:
-                held[name] = self.folder / f"table-{number}.npy"
-                np.save(held[name], self.tables.draw(rng, name))
+            files[name] = self.folder / f"table-{number}.npy"
+            np.save(files[name], self.tables.for_shards(rng, name))
         before, after = self._topic_files(self.steps), self._topic_files(self.steps + 1)
-        self._count(shard.sweep_shard, [held] * len(before), self._seeds(sweep + 1), before, after)
+        self._count(shard.sweep_shard, [files] * len(before), self._seeds(sweep + 1), before, after)
         self.steps += 1
 
     def state(self) -> Arrays:
@@ -78,11 +86,14 @@ class ShardedChain(Chain):
         for part, *arguments in zip(
             self._by_shard(topics), self.structure.shards, self._topic_files(self.steps), strict=True
         ):
-            part[:] = client.submit(shard.assignments, *arguments, **shard.TASK).result()
-        return {"assignments": topics}
+            part[:] = client.gather(client.submit(shard.assignments, *arguments, **shard.TASK))
+        return {"assignments": topics, **self.latents}
 
     def stats(self) -> dict[str, float]:
-        return {"lp": sum(map(self.tables.log_likelihood, self.structure.tables))}
+        return {
+            "lp": self.updates.log_prior(self.latents)
+            + sum(map(self.tables.log_likelihood, self.structure.tables))
+        }
 
     def topic_shares(self) -> NDArray:
         mixtures = (name for name, table in self.structure.tables.items() if table.is_mixture)
@@ -90,13 +101,13 @@ class ShardedChain(Chain):
         return np.sum(counts, axis=0) / self.structure.tokens
 
     def parameters(self) -> Arrays:
-        return {}
+        return self.updates.report(self.latents)
 
     def table(self, name: str, items: Items = ALL) -> NDArray:
         return self.tables.mean(name, items)
 
     def concentration(self, name: str) -> NDArray | None:
-        return self.tables.concentrations[name]
+        return self.tables.concentrations.get(name)
 
     def snapshot(self) -> dict[str, csr_array]:
         counts = {name: self.tables.counts(name) for name in self.structure.tables}

@@ -7,7 +7,7 @@ topics lie in files, so another worker can take over at any sweep.
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,8 +28,10 @@ from citezoo.inference.structure import (
     Arrays,
     Group,
     Structure,
+    Table,
     UnsupportedModelError,
 )
+from citezoo.inference.updates import Updates, family_updates
 
 Counts = dict[str, csr_array]
 
@@ -72,6 +74,7 @@ class Summary(NamedTuple):
 class Shard:
     plan: Plan
     """Its table of mixtures has only the shard's own rows. All other tables are held."""
+    documents: range
     order: Path
     """The plan's order, which is needed only at a checkpoint."""
     links: LinkTokens | None
@@ -86,12 +89,12 @@ def lay_out(source: Source, trace: Callable[[Corpus], Structure], documents: ran
     structure = _own_part(trace(source.read(documents)), documents)
     usage = {name: structure.usage(name) for name in structure.tables}
     summary = Summary(_sample(structure, documents), structure.tokens, usage, structure.digest())
-    local = _renumbered(structure, documents)
-    plan = Plan(local, frozenset(local.tables.keys() - {DOC_TOPICS}), blocks=1, citing_sweeps=1)
+    held = Updates(structure, family_updates(structure)[0]).held | (structure.tables.keys() - {DOC_TOPICS})
+    plan = Plan(_renumbered(structure, documents), frozenset(held), blocks=1, citing_sweeps=1)
     links = LinkTokens.of(structure, plan)
     np.save(order, plan.order)
     plan.forget_model()
-    return Shard(plan, order, links, summary)
+    return Shard(plan, documents, order, links, summary)
 
 
 def summarise(shard: Shard) -> Summary:
@@ -106,15 +109,19 @@ def begin(shard: Shard, given: Path | None, seed: list[int], topics: Path) -> Co
     else:
         first = rng.integers(plan.structure.topics, size=shard.summary.tokens, dtype=np.uint16)
     np.save(topics, first)
-    return _counts(_tables(shard, first, dict.fromkeys(plan.held, np.ones((1, 1)))))
+    return _counts(CountTables(plan, first, dict.fromkeys(plan.structure.tables, np.ones((1, 1)))))
 
 
-def sweep_shard(shard: Shard, held: dict[str, Path], seed: list[int], before: Path, after: Path) -> Counts:
+def sweep_shard(shard: Shard, files: dict[str, Path], seed: list[int], before: Path, after: Path) -> Counts:
+    """`files` hold each table's value or, for the documents' mixtures, their concentration."""
     plan, topics, rng = shard.plan, np.load(before), np.random.default_rng(seed)
-    tables = _tables(shard, topics, {name: np.load(held[name], "r") for name in plan.held})
+    values = {name: np.load(files[name], "r") for name in plan.structure.tables}
+    if len(values.get(DOC_TOPICS, ())) > 1:
+        values[DOC_TOPICS] = values[DOC_TOPICS][shard.documents.start : shard.documents.stop]
+    tables = CountTables(plan, topics, values)
     scale, scratch = (np.arange(plan.width) < tables.size).astype(np.float32), new_scratch(plan.width)
     for task, span in plan.jobs:
-        sweep(tables.weights, task, topics[span], scale, rng.integers(2**63), scratch)
+        sweep(tables.weights, task, topics[span], scale, int(rng.integers(2**63)), scratch)
     tables.check_exact()
     np.save(after, topics)
     return _counts(tables)
@@ -130,10 +137,6 @@ def link_topics(shard: Shard, topics: Path) -> csr_array | None:
     return shard.links.count(np.load(topics, "r")) if shard.links else None
 
 
-def _tables(shard: Shard, topics: NDArray, held: Arrays) -> CountTables:
-    return CountTables(shard.plan, topics, shard.plan.structure.concentrations | held)
-
-
 def _counts(tables: CountTables) -> Counts:
     return {name: tables.counts(name) for name in tables.specs}
 
@@ -144,11 +147,9 @@ def _own_part(structure: Structure, documents: range) -> Structure:
         raise _refusal(structure.parts[0].site, "ties documents together")
     structure.require_plain()
     check_limits(structure)
-    for table in structure.tables.values():
-        if table.concentration is None:
-            raise _refusal(table.site, "has a prior that is not a fixed Dirichlet")
-    for name in structure.parameters:
-        raise _refusal(name, "is neither a table nor a topic")
+    for site in sorted(family_updates(structure)[1]):
+        reason = "needs Hamiltonian steps, which run the model on the whole corpus"
+        raise UnsupportedModelError(site, reason, "The sharded engine", ("gibbs",))
     groups = []
     for group in structure.groups:
         is_own = _within(_owners(group, structure), documents)
@@ -179,26 +180,31 @@ def _refusal(site: str, reason: str) -> UnsupportedModelError:
 def _sample(structure: Structure, documents: range) -> Structure:
     """Plain data: all tokens of documents spread over the shard, for the probes and predictive checks."""
     step = 1 + structure.tokens // MOST_TOKENS
-    groups = [g.select((_owners(g, structure) - documents.start) % step == 0) for g in structure.groups]
-    tables = {
-        name: replace(table, infer={"prior": table.infer["prior"]} if "prior" in table.infer else {})
-        for name, table in structure.tables.items()
-    }
-    return Structure(_no_model, structure.topics, tables, tuple(filter(len, groups)), ())
+    is_chosen = (np.arange(documents.stop) - documents.start) % step == 0
+    groups = [group.select(gather(is_chosen, _owners(group, structure))) for group in structure.groups]
+    tables = {name: with_corpus(table, None) for name, table in structure.tables.items()}
+    return Structure(_no_model, structure.topics, tables, tuple(filter(len, groups)), structure.parameters)
+
+
+def with_corpus(table: Table, corpus: Any) -> Table:
+    """With only its declared prior, which sees this corpus."""
+    infer = {key: value for key, value in table.infer.items() if key in ("prior", "layout")}
+    if "layout" in infer:
+        infer["layout"] = replace(infer["layout"], corpus=corpus)
+    return replace(table, infer=infer)
 
 
 def _renumbered(structure: Structure, documents: range) -> Structure:
-    """With a table of mixtures for only these documents."""
+    """With a table of mixtures for only these documents, and without the priors, which the client sends."""
     groups = [
         replace(group, mixture=replace(group.mixture, item=group.mixture.item - np.int32(documents.start)))
         if group.mixture.table == DOC_TOPICS
         else group
         for group in structure.groups
     ]
-    tables = {name: replace(table, infer={}) for name, table in structure.tables.items()}
-    if (table := tables.get(DOC_TOPICS)) and (prior := table.concentration) is not None:
-        rows = prior if len(prior) == 1 else prior[documents.start : documents.stop]
-        tables[DOC_TOPICS] = replace(table, items=len(documents), concentration=rows)
+    tables = {name: replace(table, concentration=None, infer={}) for name, table in structure.tables.items()}
+    if DOC_TOPICS in tables:
+        tables[DOC_TOPICS] = replace(tables[DOC_TOPICS], items=len(documents))
     return Structure(_no_model, structure.topics, tables, tuple(groups), ())
 
 

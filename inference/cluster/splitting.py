@@ -17,8 +17,8 @@ from citezoo.corpus.files import StrPath
 from citezoo.inference.cluster import shard
 from citezoo.inference.structure import Arrays, Structure, Table, UnsupportedModelError
 
-# Laying a shard out takes some 50 bytes a token for a moment. Each shard's sweep reads all the tables.
-SHARD_TOKENS = 2**25
+# Laying a shard out takes some 25 bytes a token for a moment. Each shard's sweep reads all the tables.
+SHARD_TOKENS = 2**24
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,9 +70,9 @@ def read_in_shards(
     return ShardedStructure(
         model=summaries[0].sample.model,
         topics=summaries[0].sample.topics,
-        tables=tables,
+        tables={name: shard.with_corpus(table, corpus) for name, table in tables.items()},
         groups=tuple(group for each in summaries for group in each.sample.groups),
-        parameters=(),
+        parameters=summaries[0].sample.parameters,
         corpus=corpus,
         client=client,
         shards=futures,

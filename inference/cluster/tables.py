@@ -1,5 +1,8 @@
 """The client's tables: counts that the shards return, and draws given those counts."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -8,29 +11,35 @@ from scipy.sparse import csr_array
 from citezoo.inference.dirichlet import log_dirichlet
 from citezoo.inference.gibbs.plan import Plan
 from citezoo.inference.gibbs.tables import CountTables
+from citezoo.inference.structure import DOC_TOPICS, Arrays
 
 # Beside a gamma of shape one or more, e to the minus this is below the least weight that a sweep reads.
 NEGLIGIBLE = 55.0
+CELLS_PER_PART = 2**19
 
 
 class GatheredTables(CountTables):
     """`plan` lays out the tables, and no tokens."""
 
-    def __init__(self, plan: Plan) -> None:
-        super().__init__(plan, np.zeros(0, np.uint16), plan.structure.concentrations)
+    def __init__(self, plan: Plan, values: Arrays) -> None:
+        super().__init__(plan, np.zeros(0, np.uint16), values)
         self._gathered: dict[str, csr_array] = {}
 
     def load(self, name: str, counts: csr_array) -> None:
         self._gathered[name] = counts
-        if name in self.plan.rows:
+        if name in self.plan.rows and name not in self.plan.held:
             self.cells(name)[:] = self.concentrations[name].astype(np.float32)
             _add_counts(self.cells(name), counts.data, counts.indices, counts.indptr)
         if name in self.plan.tallies:
             self._tallies(name)[:] = counts.sum(axis=0)
 
-    def draw(self, rng: np.random.Generator, name: str) -> NDArray[np.float32]:
-        """The table itself, from its posterior given the counts."""
+    def for_shards(self, rng: np.random.Generator, name: str) -> NDArray:
+        """What a shard's sweep reads. A collapsed table that they share is drawn, given its counts."""
         cells = self.cells(name)
+        if name in self.plan.held:
+            return cells
+        if name == DOC_TOPICS:
+            return self.concentrations[name]
         if self.specs[name].is_mixture:
             return np.exp(log_dirichlet(rng, cells.astype(np.float64), axis=1)).astype(np.float32)
         table = _draw_columns(rng, cells)
@@ -51,17 +60,43 @@ def _add_counts(cells: NDArray, counts: NDArray, topics: NDArray, starts: NDArra
             cells[item, topics[at]] += counts[at]
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
 def _draw_columns(rng: np.random.Generator, shapes: NDArray) -> NDArray[np.float32]:
     """A Dirichlet for each column. It is `log_dirichlet` made quick for a table of mostly tiny shapes."""
-    table, totals = np.zeros(shapes.shape, np.float32), np.zeros(shapes.shape[1])
+    table, parts = np.empty(shapes.shape, np.float32), 1 + shapes.size // CELLS_PER_PART
+    # The workers wait for this table, so all of the client's cores draw it.
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        totals = sum(
+            pool.map(_draw_gammas, rng.spawn(parts), *(np.array_split(x, parts) for x in (shapes, table)))
+        )
+    table /= np.maximum(totals, np.finfo(np.float32).tiny, dtype=np.float32)
+    return table
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _draw_gammas(rng: np.random.Generator, shapes: NDArray, gammas: NDArray) -> NDArray:
+    """Fill `gammas`, and return the total of each column."""
+    totals = np.zeros(shapes.shape[1])
     for item in range(len(shapes)):
         for topic in range(shapes.shape[1]):
             shape = np.float64(shapes[item, topic])
-            decay = 0.0 if shape >= 1 else rng.exponential()
-            if decay < NEGLIGIBLE * shape:
-                gamma = rng.gamma(shape + (shape < 1), 1.0) * np.exp(-decay / shape)
-                table[item, topic] = gamma
-                totals[topic] += gamma
-    table /= totals.astype(np.float32)
-    return table
+            gamma = _small_gamma(rng, shape) if shape < 1 else rng.standard_gamma(shape)
+            gammas[item, topic] = gamma
+            totals[topic] += gamma
+    return totals
+
+
+@njit(inline="always", error_model="numpy")
+def _small_gamma(rng: np.random.Generator, shape: float) -> float:
+    """Rejection under x^(shape − 1) up to one and e^−x beyond, after Ahrens and Dieter (1974)."""
+    tail = shape / np.e
+    while True:
+        decay = rng.standard_exponential() - tail
+        if decay > NEGLIGIBLE * shape:
+            return 0.0
+        if decay >= 0:
+            gamma = cost = np.exp(-decay / shape)
+        else:  # the odds of this branch are expm1(tail), where the envelope's are tail
+            gamma = 1 + rng.standard_exponential()
+            cost = (1 - shape) * np.log(gamma) + np.log(np.expm1(tail) / tail)
+        if rng.standard_exponential() >= cost:
+            return gamma

@@ -29,10 +29,7 @@ UPDATES: dict[type, Any] = {
 def choose_updates(structure: Structure) -> list[Update]:
     """The updates that, together with the sweep, sample every latent site of the model."""
     structure.require_plain()
-    kinds = {name: UPDATES.get(type(table.infer.get("prior"))) for name, table in structure.tables.items()}
-    named = [kind(structure, name) for name, kind in kinds.items() if kind]
-    unknown = (table.site for table in structure.tables.values() if table.concentration is None)
-    rest = {*unknown, *structure.parameters}.difference(*(update.sites for update in named))
+    named, rest = family_updates(structure)
     if not rest:
         return named
 
@@ -50,9 +47,17 @@ def choose_updates(structure: Structure) -> list[Update]:
     ]
 
 
+def family_updates(structure: Structure) -> tuple[list[Any], set[str]]:
+    """The updates of the named families, and the latent sites that they leave over."""
+    kinds = {name: UPDATES.get(type(table.infer.get("prior"))) for name, table in structure.tables.items()}
+    named = [kind(structure, name) for name, kind in kinds.items() if kind]
+    unknown = (table.site for table in structure.tables.values() if table.concentration is None)
+    return named, {*unknown, *structure.parameters}.difference(*(update.sites for update in named))
+
+
 def _ancestors(nodes: dict[str, Node], sites: set[str]) -> set[str]:
     parents = {parent for site in sites for parent in nodes[site].reads}
     return parents | _ancestors(nodes, parents) if parents else parents
 
 
-__all__ = ["Update", "Updates", "choose_updates"]
+__all__ = ["Update", "Updates", "choose_updates", "family_updates"]

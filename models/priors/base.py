@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
+from functools import reduce
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -80,7 +81,11 @@ class Layout:
         if self.axis == "document":
             return self.corpus.lengths
         seen = {"word": self.corpus.words, "cited": self.corpus.links[:, 1]}.get(str(self.axis))
-        return None if seen is None else np.bincount(seen, minlength=self.items)
+        if seen is None:
+            return None
+        # In parts, since `bincount` copies its input, and the words may be mapped from the disk.
+        parts = np.array_split(seen, 1 + len(seen) // 2**21)
+        return reduce(np.add, (np.bincount(part, minlength=self.items) for part in parts))
 
 
 class NewDocuments(NamedTuple):

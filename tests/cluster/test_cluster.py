@@ -2,18 +2,22 @@ import os
 import signal
 
 import numpy as np
+import numpyro.distributions as dist
 import pytest
 from click.testing import CliRunner
+from scipy import stats
 from support.corpora import planted, tiny
 from support.exact import LIMIT, enumerate_model
 from support.runs import assert_same, long_fit
 
 import citezoo
+from benchmarks.calibration import AGREEMENT, disagreement, small_fit
 from citezoo.commands import main
 from citezoo.corpus import archive
 from citezoo.inference import UnsupportedModelError
 from citezoo.inference.cluster import shard
 from citezoo.inference.cluster.engine import ShardedChain
+from citezoo.inference.cluster.tables import _draw_columns
 from citezoo.inference.sampling import prepare
 from citezoo.models import cite_plsa_lda, lda
 
@@ -68,6 +72,28 @@ def test_the_sharded_chain_matches_enumeration_and_worker_processes_draw_the_sam
     assert list(visit_shards(client, exact, 40)) == visited[:40]
 
 
+@pytest.mark.parametrize("shape", [0.01, 0.3, 0.99, 2.5])
+def test_the_clients_tables_are_dirichlet(shape):
+    draws = _draw_columns(np.random.default_rng(0), np.repeat(np.float32([[shape], [1.5]]), 200_000, axis=1))[
+        0
+    ]
+    edges = np.array([1e-18, 1e-9, 1e-3, 0.1, 0.3, 0.6, 0.9])
+    below = (draws[:, None] < edges).sum(axis=0)
+    for count, chance in zip(below, stats.beta(shape, 1.5).cdf(edges), strict=True):
+        assert stats.binomtest(count, len(draws), chance).pvalue > 1e-4
+
+
+@pytest.mark.parametrize("case", ["sampled concentrations", "logistic normals, regression"])
+def test_sampled_priors_agree_with_the_collapsed_kernel(case):
+    sharded = small_fit(AGREEMENT[case], "sharded", 400, client=InlineClient(), shards=2)
+    assert disagreement(sharded, small_fit(AGREEMENT[case], "gibbs", 400)).max() < LIMIT
+
+
+def test_a_sharded_fit_with_sampled_priors_goes_on_where_it_stopped(client):
+    settings = SHORT | {"client": client, "priors": {"doc_topics": "logistic-normal"}}
+    assert_same(long_fit(**settings | {"draws": 2}).extend(4, client=client), long_fit(**settings))
+
+
 def test_a_sharded_fit_finds_planted_topics_and_reports_like_any_other(client):
     fit = long_fit(client=client, **SHORT | {"warmup": 60})
     assert fit.top_words(5)["word"].str[1].groupby("topic").nunique().tolist() == [1] * 4
@@ -106,9 +132,12 @@ def test_what_cannot_be_sharded_is_refused(client):
         lda(corpus.subset(np.arange(len(corpus))[::-1]), topics)
 
     by_frequency = citezoo.priors.Dirichlet(0.1, base="frequency")
+    by_numpyro = dist.TransformedDistribution(
+        dist.Normal(np.zeros(1), 2).to_event(1), dist.transforms.StickBreakingTransform()
+    )
     for model, priors, reason in [
         ("rtm", None, "not independent"),
-        ("lda", {"doc_topics": citezoo.priors.LogisticNormal()}, "not a fixed Dirichlet"),
+        ("lda", {"doc_topics": by_numpyro}, "Hamiltonian"),
         ("lda", {"topic_words": by_frequency}, "depends on the texts"),
         (with_others_words, None, "words of another"),
     ]:
