@@ -51,6 +51,10 @@ class Chain(Protocol):
     def table(self, name: str, items: Items = ALL) -> NDArray:
         """A table as items × topics: its value, or its mean given the topics if it is collapsed."""
 
+    def unscaled(self, name: str) -> tuple[NDArray, NDArray | float]:
+        """A table before each topic is divided by its total, and those totals. This may spare a copy."""
+        return self.table(name), 1.0
+
     def concentration(self, name: str) -> NDArray | None:
         """A table's current Dirichlet concentration, if it has one."""
 

@@ -67,16 +67,17 @@ class Scope:
 
     def over_citers(self, values: NDArray) -> Vector:
         """For each document, the sum of `values` over those that cite it."""
-        return self._along(*self.library.link_ends, values)
+        return self._along(self.library.link_ends, values)
 
     def over_references(self, values: NDArray) -> Vector:
         """For each document, the sum of `values` over those that it cites."""
-        return self._along(*self.library.link_ends[::-1], values)
+        return self._along(self.library.link_ends[::-1], values)
 
     def over_neighbours(self, values: NDArray) -> Vector:
         return self.over_citers(values) + self.over_references(values)
 
-    def _along(self, sources: NDArray, targets: NDArray, values: NDArray) -> Vector:
+    def _along(self, ends: NDArray, values: NDArray) -> Vector:
+        sources, targets = ends
         return self.live * sum_by(targets, (values * self.live).take(sources), len(self.library))
 
     def over_links(self, values: NDArray) -> Vector:

@@ -6,7 +6,9 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from citezoo.inference.gibbs.simd import WIDTH, load, lowest_bit, row, unequal
+from citezoo.inference.gibbs.simd import WIDTH, keep_rolled, load, lowest_bit, prefetch, row, unequal
+
+CELLS_AHEAD = 1024
 
 compiled = njit(cache=True, nogil=True, error_model="numpy")
 
@@ -39,17 +41,23 @@ def swap_prior(values: NDArray, old: NDArray, new: NDArray) -> None:
 @compiled
 def sparse_counts(values: NDArray, priors: NDArray, limit: int) -> tuple[NDArray, NDArray, NDArray]:
     """The counts in compressed sparse row form. There are at most `limit` that are not zero."""
-    counts, topics = np.empty(limit, np.int32), np.empty(limit, np.int32)
+    counts, topics = np.empty(limit, np.int32), np.empty(limit + 1, np.int32)
     starts, found = np.zeros(len(values) + 1, np.int32), 0
     for item in range(len(values)):
         cells, prior = row(values, item), row(priors, item if len(priors) > 1 else 0)
         for start in range(0, values.shape[1], WIDTH):
-            occupied = unequal(load(cells, start), load(prior, start))
-            while occupied:
-                topic = start + lowest_bit(occupied)
-                occupied &= occupied - 1
-                counts[found], topics[found] = np.rint(cells[topic] - prior[topic]), topic
-                found += 1
+            prefetch(cells, start + CELLS_AHEAD)
+            occupied, more = unequal(load(cells, start), load(prior, start)), True
+            while more:
+                for _ in range(2):  # without a branch, which could not be predicted
+                    row(topics, found)[0] = start + lowest_bit(occupied)
+                    found += occupied != 0
+                    occupied &= occupied - 1
+                more = occupied != 0
+        for at in range(starts[item], found):
+            keep_rolled()
+            topic = row(topics, at)[0]
+            row(counts, at)[0] = np.rint(cells[topic] - prior[topic])
         starts[item + 1] = found
     return counts[:found].copy(), topics[:found].copy(), starts
 

@@ -99,6 +99,11 @@ class GibbsChain(Chain):
     def table(self, name: str, items: Items = ALL) -> NDArray:
         return self.tables.mean(name, items)
 
+    def unscaled(self, name: str) -> tuple[NDArray, NDArray | float]:
+        if name in self.plan.held or self.tables.specs[name].is_mixture:
+            return super().unscaled(name)
+        return self.tables.cells(name), self.tables.totals(name).astype(np.float32)
+
     def concentration(self, name: str) -> NDArray | None:
         return self.tables.concentrations.get(name)
 

@@ -45,9 +45,11 @@ FLOATS, INTS = Lanes(types.float32), Lanes(types.int32)
 
 def _define_operator(operation: Callable, instructions: dict[Lanes, str]) -> None:
     type_callable(operation)(lambda _: lambda a, b: a if a == b and a in instructions else None)
-    lower_builtin(operation, Lanes, Lanes)(
-        lambda _, builder, signature, args: getattr(builder, instructions[signature.return_type])(*args)
-    )
+
+    @lower_builtin(operation, Lanes, Lanes)
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> ir.Value:
+        may_fuse = ["contract"] if signature.return_type == FLOATS else []
+        return getattr(builder, instructions[signature.return_type])(*args, flags=may_fuse)
 
 
 _define_operator(operator.add, {FLOATS: "fadd", INTS: "add"})

@@ -36,7 +36,7 @@ from citezoo.inference.gibbs.simd import (
 
 MAX_BATCH = 8
 # How many tokens ahead a row is fetched. A document's is in the second-level cache, and a word's beyond it.
-SOON, LATER = 4, 8
+SOON, LATER = 2, 6
 # Those of the core models are compiled together, so that a second fit need not wait.
 CORE_SHAPES = ((2, 2, 1), (2, 2, 3), (3, 3, 2))
 
@@ -77,7 +77,7 @@ def new_scratch(width: int) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
 def sweep(weights: Weights, task: Task, topics: NDArray, scale: NDArray, seed: int, scratch: Any) -> None:
     """Redraw `topics` in place. `scale` multiplies every token's conditional."""
     arguments = weights, task, topics, scale, seed, scratch
-    if not _sweep.signatures:
+    if not _sweep.overloads:
         for sizes in CORE_SHAPES:
             _sweep.compile(tuple(map(typeof, (*arguments, _shape(*sizes)))))
     _sweep(*arguments, _shape(task.rows.shape[1], task.collapsed, len(task.tallies)))

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from citezoo.corpus import Corpus, Query
 from citezoo.inference.results.new_documents import FoldIn, fold_ins
-from citezoo.inference.runs.alignment import MATCH, cosines, match_topics, relabel, relabel_counts
+from citezoo.inference.runs.alignment import MATCH, cosines, match_topics, relabel, relabel_counts, row_blocks
 from citezoo.inference.runs.record import DOC_PRIOR, LOG_LIKELIHOOD, TABLE_DIMS, Record, Snapshot
 from citezoo.inference.runs.run import Run
 from citezoo.inference.runs.schema import Schema
@@ -69,8 +69,9 @@ class Posterior:
         tables = {name: np.empty((len(records), *x.shape), np.float32) for name, x in records[0].sums.items()}
         for name, table in tables.items():
             for chain, (record, labels) in enumerate(chains):
-                total = relabel(record.sums[name], schema.means.get(name, TABLE_DIMS), labels)
-                np.divide(total, record.summed, out=table[chain])
+                total, dims = record.sums[name], schema.means.get(name, TABLE_DIMS)
+                for rows in [slice(None)] if name in schema.means else row_blocks(total):
+                    np.divide(relabel(total[rows], dims, labels), record.summed, out=table[chain, rows])
         means = {name: tables.pop(name) for name in schema.means}
         dims = schema.dims | {LOG_LIKELIHOOD: ()}
         draws = {

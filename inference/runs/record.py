@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from citezoo.inference.engine import Chain
-from citezoo.inference.runs.alignment import follow_labels, relabel, relabel_counts
+from citezoo.inference.runs.alignment import follow_labels, relabel, relabel_counts, row_blocks
 from citezoo.inference.runs.probes import summarise
 from citezoo.inference.runs.schema import Schema
 from citezoo.inference.structure import DOC_TOPICS, Arrays
@@ -79,23 +79,20 @@ class Recorder:
         return -(-sweeps // self.thin)
 
     def _add_tables(self, record: Record, chain: Chain) -> None:
-        tables = {name: chain.table(name) for name in self.schema.axes}
+        tables = {name: chain.unscaled(name) for name in self.schema.axes}
         if record.summed:
-            signature = self.schema.signature
-            current = relabel(tables[signature], TABLE_DIMS, record.labels)
-            classes = self.schema.classes
-            record.labels = record.labels[follow_labels(record.sums[signature], current, classes)]
+            reference, (cells, _) = record.sums[self.schema.signature], tables[self.schema.signature]
+            record.labels = follow_labels(reference, cells, record.labels, self.schema.classes)
         if DOC_TOPICS in tables and (prior := chain.concentration(DOC_TOPICS)) is not None:
-            tables[DOC_PRIOR] = np.broadcast_to(prior.mean(axis=0), (1, self.schema.topics))
+            tables[DOC_PRIOR] = np.broadcast_to(prior.mean(axis=0), (1, self.schema.topics)), 1.0
+        for name, (cells, totals) in tables.items():
+            running = _sum_of(record, name, cells.shape)
+            for rows in row_blocks(cells):
+                running[rows] += relabel(cells[rows] / totals, TABLE_DIMS, record.labels)
         if self.schema.means:
             offered = chain.parameters() | chain.means()
-            tables |= {name: offered[name] for name in self.schema.means}
-        for name, table in tables.items():
-            table = relabel(table, self.schema.means.get(name, TABLE_DIMS), record.labels)
-            if name in record.sums:
-                record.sums[name] += table
-            else:
-                record.sums[name] = np.array(table, np.float32)
+            for name, dims in self.schema.means.items():
+                _sum_of(record, name, offered[name].shape)[...] += relabel(offered[name], dims, record.labels)
 
         # The gap between snapshots doubles as the chain grows, so they stay few and spread out.
         gap = 1 << (record.summed // SNAPSHOTS).bit_length()
@@ -108,3 +105,9 @@ class Recorder:
                 for name, counts in chain.snapshot().items()
             }
         record.summed += 1
+
+
+def _sum_of(record: Record, name: str, shape: tuple[int, ...]) -> NDArray:
+    if name not in record.sums:
+        record.sums[name] = np.zeros(shape, np.float32)
+    return record.sums[name]
