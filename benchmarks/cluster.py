@@ -71,14 +71,14 @@ def synthetic_corpus(tokens: int) -> citezoo.Corpus:
 
 
 def synthetic(tokens: int = 250_000_000) -> None:
-    """Memory is the growth of what the processes hold, without the pages of files."""
+    """Memory is the growth of the processes since they loaded their libraries, tables included."""
     corpus = synthetic_corpus(tokens)
     with cluster(2) as client:
 
-        def held() -> np.ndarray:
-            return np.array([megabytes("RssAnon"), sum(client.run(megabytes, "RssAnon").values())])
+        def held(field: str) -> np.ndarray:
+            return np.array([megabytes(field), sum(client.run(megabytes, field).values())])
 
-        before, started = held(), time.perf_counter()
+        before, started = held("VmRSS"), time.perf_counter()
         chain = start(corpus, engine="sharded", client=client)
         click.echo(
             f"{len(corpus.words):,} tokens in {len(corpus):,} documents, "
@@ -86,10 +86,9 @@ def synthetic(tokens: int = 250_000_000) -> None:
         )
         times = sweep_times(chain, range(5))
         click.echo(f"{np.median(times):.2f} s a sweep, {np.median(times) / tokens * 1e9:.1f} ns a token")
-        click.echo(
-            f"bytes a token in the client and in the workers: {((held() - before) * 1e6 / tokens).round(1)}"
-        )
-        click.echo(f"the workers' peaks in MB: {list(client.run(megabytes).values())}")
+        click.echo(f"MB in the client and in the workers before the fit: {before.round()}")
+        for when, field in (("between sweeps", "VmRSS"), ("at their peaks", "VmHWM")):
+            click.echo(f"bytes a token more {when}: {((held(field) - before) * 1e6 / tokens).round(1)}")
         tables = (len(corpus) + len(corpus.vocabulary)) * TOPICS * 4 / 1e6
         returned = sum(x.data.nbytes + x.indices.nbytes for x in chain.snapshot().values()) / 1e6
         click.echo(f"tables: {tables:.0f} MB dense, {returned:.0f} MB as counts")

@@ -14,7 +14,7 @@ import pandas as pd
 
 import citezoo
 from benchmarks import data
-from benchmarks.processes import megabytes, seconds
+from benchmarks.processes import in_new_process, megabytes, seconds
 from citezoo.inference.runs.warmup import TRACE_EVERY
 
 PRIORS = {"doc_topics": 0.1, "topic_words": 0.01}
@@ -34,7 +34,7 @@ def threads() -> Iterator[dict]:
     corpus = data.aan_sample(1_100)
     timed_fit("lda", corpus, 125, 2, chains=1, threads=2)
     for seed in range(3):
-        for chains, sweeps in ((4, 31), (1, 121)):
+        for chains, sweeps in ((4, 121), (1, 241)):
             one, two = (
                 timed_fit("lda", corpus, 125, sweeps, chains=chains, threads=n, seed=seed) for n in (1, 2)
             )
@@ -62,12 +62,14 @@ def models() -> Iterator[dict]:
 
 def memory() -> Iterator[dict]:
     """The peak of four chains of Cite-LDA on all of AAN, by the number of draws."""
-    corpus = data.corpus("aan")
-    for draws in (11, 41):
-        fit = citezoo.fit("cite-lda", corpus, 125, chains=4, warmup=0, draws=draws)
-        fit.topics()
-        del fit
-        yield {"case": draws, "megabytes": megabytes()}
+    for draws in (41, 121):
+        yield {"case": draws, "megabytes": in_new_process("benchmarks.kernel:peak_of_fit", draws)}
+
+
+def peak_of_fit(draws: int) -> float:
+    """With no warm-up, the counts are at their densest."""
+    citezoo.fit("cite-lda", data.corpus("aan"), 125, chains=4, warmup=0, draws=draws).topics()
+    return megabytes()
 
 
 def start() -> Iterator[dict]:

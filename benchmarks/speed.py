@@ -5,13 +5,10 @@ a long fit. Their times give the speed of early and of later sweeps, and the tim
 """
 
 import shutil
-import subprocess
-import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
-from pickle import dumps, loads
 
 import click
 import numpy as np
@@ -19,6 +16,7 @@ import pandas as pd
 
 from benchmarks import data
 from benchmarks.peers import ALPHA, LIBRARIES, Fitted, Settings
+from benchmarks.processes import in_new_process
 from citezoo import Corpus
 from citezoo.corpus import splits
 from citezoo.evaluation.measures import completion_of_topics
@@ -26,11 +24,6 @@ from citezoo.evaluation.measures import completion_of_topics
 LADDERS = {"aan": (10, 30, 100), "peps": (10, 30, 100), "abstracts": (20, 60, 200), "cora": (40, 120, 400)}
 RIVALS = ["tomotopy", "topica"]
 CASE = ["corpus", "topics", "threads"]
-# `multiprocessing` would import this module, and with it citezoo, into every peer's process.
-CHILD = (
-    "import sys, pickle, benchmarks.peers as p; "
-    "pickle.dump(p.climb(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)"
-)
 
 
 def split_of(name: str) -> splits.Split:
@@ -61,10 +54,7 @@ def measure(
     ]
     for size, library in product(topics, libraries):
         ladder = [Settings(size, sweeps, threads, seed) for sweeps in LADDERS[name]]
-        answer = subprocess.check_output(
-            [sys.executable, "-c", CHILD], input=dumps((library, documents, ladder))
-        )
-        fits, megabytes = loads(answer)
+        fits, megabytes = in_new_process("benchmarks.peers:climb", library, documents, ladder)
         for settings, fitted in zip(ladder, fits, strict=True):
             scores = {
                 "seconds": fitted.seconds,

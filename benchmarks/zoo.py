@@ -8,6 +8,7 @@ import pandas as pd
 
 import citezoo
 from benchmarks.data import RESULTS, ROOT, WORK, corpus
+from benchmarks.processes import megabytes
 from citezoo.corpus.splits import hide_links, hold_out
 from citezoo.evaluation.measures import rank_cases, rank_scores
 from citezoo.evaluation.style import axes
@@ -114,17 +115,29 @@ def _linked_subset(data: citezoo.Corpus, size: int) -> citezoo.Corpus:
 
 
 def aan() -> pd.DataFrame:
-    """The time that one run of PMTLM takes on all of AAN, with a tenth of the links hidden."""
+    """The time of PMTLM's default fit to all of AAN, with a tenth of the links hidden."""
     data = corpus("aan")
     split = hide_links(data, 0.1)
-    started = time.process_time()
-    posterior = sample("pmtlm-dc", split.train, 125, chains=1, threads=1)
-    seconds = time.process_time() - started
+    started = time.perf_counter()
+    posterior = sample("pmtlm-dc", split.train, 125)
+    seconds = time.perf_counter() - started
     candidates = np.bincount(data.links[:, 1], minlength=len(data)) > 0
     recall = rank_cases(make_ranker("model", posterior).score, split.cases, candidates).recall(50).mean()
-    stats = {name: posterior.stats[name].item() for name in ("iterations", "converged")}
+    stats = {
+        "most iterations": posterior.stats["iterations"].max(),
+        "converged": posterior.stats["converged"].all(),
+    }
     return pd.DataFrame(
-        [{"documents": len(data), "cpu_seconds": seconds, **stats, "recall@50": recall}], ["pmtlm-dc"]
+        [
+            {
+                "documents": len(data),
+                "seconds": seconds,
+                "megabytes": megabytes(),
+                **stats,
+                "recall@50": recall,
+            }
+        ],
+        ["pmtlm-dc"],
     )
 
 

@@ -85,7 +85,7 @@ def on_progress(posterior: Posterior, chains: pd.DataFrame) -> list[str]:
         if posterior.schedule.warmup is None and posterior.warmup >= posterior.schedule.max_warmup:
             points.append(f"The automatic warm-up stopped at its cap of {posterior.warmup:,} sweeps.")
     elif chains["drift"].isna().all():
-        points = [f"With {stats[LP].shape[1]} draws a chain, a drift cannot be told from noise."]
+        points = ["In so few draws, a drift cannot be told from noise."]
     else:
         points = [f"No chain drifts: no log joint clearly moves by {FAST} per token in 100 sweeps."]
     if divergent := int(np.sum(stats.get("diverging", 0))):

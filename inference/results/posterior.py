@@ -69,9 +69,9 @@ class Posterior:
         tables = {name: np.empty((len(records), *x.shape), np.float32) for name, x in records[0].sums.items()}
         for name, table in tables.items():
             for chain, (record, labels) in enumerate(chains):
-                total, dims = record.sums[name], schema.means.get(name, TABLE_DIMS)
+                total, axes = record.sums[name], schema.means.get(name, TABLE_DIMS)
                 for rows in [slice(None)] if name in schema.means else row_blocks(total):
-                    np.divide(relabel(total[rows], dims, labels), record.summed, out=table[chain, rows])
+                    np.divide(relabel(total[rows], axes, labels), record.summed, out=table[chain, rows])
         means = {name: tables.pop(name) for name in schema.means}
         dims = schema.dims | {LOG_LIKELIHOOD: ()}
         draws = {

@@ -14,7 +14,7 @@ PAPERS = [
     {"id": "p2", "text": "Topic models of citations, as in [@p1], predict links."},
     {"id": "p3", "text": "We predict links between papers with Markov chains [@p2]."},
 ]
-QUICK = "--topics 2 --chains 2 --warmup 10 --draws 20"
+QUICK = "--topics 2 --chains 2 --warmup 40 --draws 20"
 
 
 @pytest.fixture
