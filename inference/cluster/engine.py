@@ -4,7 +4,8 @@ Given the counts, the client draws what the priors leave open and every table th
 those held, the shards are independent: each sweeps its tokens with the usual loop, and returns its counts.
 """
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import reduce
 from operator import add
@@ -14,7 +15,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from citezoo.inference.cluster import shard
 from citezoo.inference.cluster.splitting import ShardedStructure
@@ -23,7 +24,7 @@ from citezoo.inference.engine import ALL, LINK_TOPICS, Chain, Engine, Items, Met
 from citezoo.inference.gibbs.plan import Plan
 from citezoo.inference.gibbs.starting import loosened
 from citezoo.inference.gibbs.state import check_topics, generator
-from citezoo.inference.structure import DOC_TOPICS, Arrays
+from citezoo.inference.structure import Arrays
 from citezoo.inference.updates import Updates, choose_updates
 from citezoo.inference.updates.combined import as_32_bits
 
@@ -96,9 +97,7 @@ class ShardedChain(Chain):
         }
 
     def topic_shares(self) -> NDArray:
-        mixtures = (name for name, table in self.structure.tables.items() if table.is_mixture)
-        counts = [self.tables.counts(name).sum(axis=0) for name in mixtures]
-        return np.sum(counts, axis=0) / self.structure.tokens
+        return self.tables.tokens_per_topic() / self.structure.tokens
 
     def parameters(self) -> Arrays:
         return self.updates.report(self.latents)
@@ -116,23 +115,14 @@ class ShardedChain(Chain):
         return counts
 
     def _count(self, task: Callable, *arguments: list) -> None:
-        by_shard = self._map(task, *arguments)
-        for name in self.structure.tables:
-            if name == DOC_TOPICS:
-                # A shard of documents that are only cited may have no mixtures.
-                blanks = (
-                    csr_array((len(rows), self.structure.topics), dtype=np.int32)
-                    for rows in self.structure.documents
-                )
-                self.tables.load(
-                    name, vstack([x.get(name, b) for x, b in zip(by_shard, blanks, strict=True)], "csr")
-                )
-            else:
-                self.tables.load(name, reduce(add, (counts[name] for counts in by_shard if name in counts)))
+        self.tables.gather(self._map(task, *arguments), self.structure.documents)
 
-    def _map(self, task: Callable, *arguments: list) -> list:
-        client = self.structure.client
-        return client.gather(client.map(task, self.structure.shards, *arguments, **shard.TASK))
+    def _map(self, task: Callable, *arguments: list) -> Iterator:
+        """Each shard's result in turn. Neither the client nor a worker keeps one that has been used."""
+        client, calls = self.structure.client, enumerate(zip(self.structure.shards, *arguments, strict=True))
+        futures = deque(client.submit(task, *each, priority=-number, **shard.TASK) for number, each in calls)
+        while futures:
+            yield client.gather(futures.popleft())
 
     def _by_shard(self, topics: NDArray) -> list[NDArray]:
         return np.split(topics, np.cumsum(self.structure.sizes)[:-1])

@@ -90,8 +90,9 @@ def lay_out(source: Source, trace: Callable[[Corpus], Structure], documents: ran
     usage = {name: structure.usage(name) for name in structure.tables}
     summary = Summary(_sample(structure, documents), structure.tokens, usage, structure.digest())
     held = Updates(structure, family_updates(structure)[0]).held | (structure.tables.keys() - {DOC_TOPICS})
-    plan = Plan(_renumbered(structure, documents), frozenset(held), blocks=1, citing_sweeps=1)
-    links = LinkTokens.of(structure, plan)
+    links, structure = LinkTokens.of(structure), _renumbered(structure, documents)
+    plan = Plan(structure, frozenset(held), blocks=1, citing_sweeps=1)
+    links = links and links.in_order_of(plan)
     np.save(order, plan.order)
     plan.forget_model()
     return Shard(plan, documents, order, links, summary)

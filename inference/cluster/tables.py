@@ -1,6 +1,7 @@
 """The client's tables: counts that the shards return, and draws given those counts."""
 
 import os
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -23,15 +24,21 @@ class GatheredTables(CountTables):
 
     def __init__(self, plan: Plan, values: Arrays) -> None:
         super().__init__(plan, np.zeros(0, np.uint16), values)
-        self._gathered: dict[str, csr_array] = {}
+        self._gathered = {name: np.zeros((x.items, self.size), np.int32) for name, x in self.specs.items()}
 
-    def load(self, name: str, counts: csr_array) -> None:
-        self._gathered[name] = counts
-        if name in self.plan.rows and name not in self.plan.held:
-            self.cells(name)[:] = self.concentrations[name].astype(np.float32)
-            _add_counts(self.cells(name), counts.data, counts.indices, counts.indptr)
-        if name in self.plan.tallies:
-            self._tallies(name)[:] = counts.sum(axis=0)
+    def gather(self, by_shard: Iterable[dict[str, csr_array]], documents: list[range]) -> None:
+        """Count afresh. A shard gives its own documents' mixtures, and its share of the other tables."""
+        for cells in self._gathered.values():
+            cells[:] = 0
+        for counts, own in zip(by_shard, documents, strict=True):
+            for name, x in counts.items():
+                first = own.start if name == DOC_TOPICS else 0
+                _add_counts(self._gathered[name][first:], x.data, x.indices, x.indptr)
+        for name, cells in self._gathered.items():
+            if name in self.plan.rows and name not in self.plan.held:
+                np.add(cells, self.concentrations[name], self.cells(name), dtype=np.float32)
+            if name in self.plan.tallies:
+                self._tallies(name)[:] = cells.sum(axis=0, dtype=np.int32)
 
     def for_shards(self, rng: np.random.Generator, name: str) -> NDArray:
         """What a shard's sweep reads. A collapsed table that they share is drawn, given its counts."""
@@ -48,14 +55,18 @@ class GatheredTables(CountTables):
         table[:, empty] = np.exp(log_dirichlet(rng, cells[:, empty].astype(np.float64), axis=0))
         return table
 
+    def tokens_per_topic(self) -> NDArray:
+        return np.sum([x.sum(axis=0) for name, x in self._gathered.items() if self.specs[name].is_mixture], 0)
+
     def _sparse_counts(self, name: str) -> tuple[NDArray, NDArray, NDArray]:
-        counts = self._gathered[name]
-        return counts.data, counts.indices, counts.indptr
+        cells = self._gathered[name]
+        occupied, topics = cells > 0, np.broadcast_to(np.arange(self.size, dtype=np.int32), cells.shape)
+        return cells[occupied], topics[occupied], np.r_[0, occupied.sum(axis=1)].cumsum(dtype=np.int32)
 
 
 @njit(cache=True, nogil=True)
 def _add_counts(cells: NDArray, counts: NDArray, topics: NDArray, starts: NDArray) -> None:
-    for item in range(len(cells)):
+    for item in range(len(starts) - 1):
         for at in range(starts[item], starts[item + 1]):
             cells[item, topics[at]] += counts[at]
 

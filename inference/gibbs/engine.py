@@ -65,4 +65,5 @@ class Gibbs(Engine):
 
     @cached_property
     def link_tokens(self) -> LinkTokens | None:
-        return LinkTokens.of(self.plan.structure, self.plan)
+        links = LinkTokens.of(self.plan.structure)
+        return links and links.in_order_of(self.plan)

@@ -19,8 +19,8 @@ class LinkTokens(NamedTuple):
     """Links × topics."""
 
     @classmethod
-    def of(cls, structure: Structure, plan: Plan | None = None) -> Self | None:
-        """In the order of `plan`, or else the model's. None if no token cites."""
+    def of(cls, structure: Structure) -> Self | None:
+        """In the model's order. None if no token cites."""
         corpus, tokens, links, start = structure.corpus, [], [], 0
         for group in structure.groups:
             citing, cited = group.items(DOC_TOPICS), group.items(TOPIC_LINKS)
@@ -31,8 +31,10 @@ class LinkTokens(NamedTuple):
             start += len(group)
         if not corpus or not links:
             return None
-        positions = plan.positions(np.concatenate(tokens)) if plan else np.concatenate(tokens)
-        return cls(positions, np.concatenate(links), (len(corpus.links), structure.topics))
+        return cls(np.concatenate(tokens), np.concatenate(links), (len(corpus.links), structure.topics))
+
+    def in_order_of(self, plan: Plan) -> Self:
+        return self._replace(positions=plan.positions(self.positions))
 
     def count(self, topics: NDArray) -> csr_array:
         """Each link's tokens in each topic, from the topics of all tokens."""
