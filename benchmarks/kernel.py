@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -33,8 +34,9 @@ def threads() -> Iterator[dict]:
     """Two threads against one, and the time to the log joint that one thread has after half its sweeps."""
     corpus = data.aan_sample(1_100)
     timed_fit("lda", corpus, 125, 2, chains=1, threads=2)
-    for seed in range(3):
-        for chains, sweeps in ((4, 121), (1, 241)):
+    for seed in range(5):
+        yield {"case": "2 processes", "speed-up": two_processes()}
+        for chains, sweeps in ((4, 61), (1, 121)):
             one, two = (
                 timed_fit("lda", corpus, 125, sweeps, chains=chains, threads=n, seed=seed) for n in (1, 2)
             )
@@ -46,6 +48,20 @@ def threads() -> Iterator[dict]:
                 "speed-up": speed_up,
                 "to the log joint": speed_up / more_sweeps,
             }
+
+
+def two_processes() -> float:
+    """What the machine's second core is worth at this moment, to two fits that share nothing."""
+    fit = partial(in_new_process, "benchmarks.kernel:seconds_of_fit")
+    with ThreadPoolExecutor(2) as pool:
+        together = list(pool.map(fit, (0, 1)))
+    return 2 * fit(0) / max(together)
+
+
+def seconds_of_fit(seed: int) -> float:
+    corpus = data.aan_sample(1_100)
+    timed_fit("lda", corpus, 125, 2, chains=1)
+    return timed_fit("lda", corpus, 125, 61, chains=1, threads=1, seed=seed)["seconds"]
 
 
 def models() -> Iterator[dict]:
@@ -97,7 +113,8 @@ STUDIES = {study.__name__: study for study in (threads, models, memory, start)}
 @click.command()
 @click.argument("study", type=click.Choice(list(STUDIES)))
 def main(study: str) -> None:
-    click.echo(pd.DataFrame(STUDIES[study]()).groupby("case").median().round(2).to_string())
+    runs = pd.DataFrame(STUDIES[study]()).groupby("case")
+    click.echo(runs.agg(["median", "min", "max"]).round(2).to_string())
 
 
 if __name__ == "__main__":

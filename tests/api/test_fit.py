@@ -124,6 +124,22 @@ def test_a_second_fit_compiles_nothing():
     assert (compiled, numba_events.buffer) == ([], [])
 
 
+def test_tables_that_are_read_in_blocks_give_the_same_fit(monkeypatch):
+    monkeypatch.setattr("citezoo.inference.runs.alignment.MATCH", 1.1)  # so that every label is loose
+    whole = long_fit(topics=9)
+    monkeypatch.setattr("citezoo.inference.runs.alignment.CELLS_PER_BLOCK", 50)
+    assert_same(long_fit(topics=9), whole)
+
+
+def test_each_chains_counts_have_the_posteriors_numbers_and_add_up():
+    posterior = long_fit().posterior
+    for chain, table in enumerate(posterior.tables["topic_words"]):
+        counts = posterior.counts("topic_words", chain)
+        total = sum(counts * 100).toarray()
+        assert total.sum() == 100 * len(counts) * len(posterior.corpus.words)
+        np.testing.assert_allclose(total / total.sum(axis=0), table, atol=0.02)
+
+
 def test_the_tables_and_snapshots_kept_do_not_grow_with_the_draws():
     short, long = (long_fit(chains=1, draws=draws).run.records[0] for draws in (100, 800))
     assert len(long.snapshots) <= 3
