@@ -1,5 +1,6 @@
 """The client's tables: counts that the shards return, and draws given those counts."""
 
+import math
 import os
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -99,7 +100,7 @@ def _draw_gammas(rng: np.random.Generator, shapes: NDArray, gammas: NDArray) -> 
 @njit(inline="always", error_model="numpy")
 def _small_gamma(rng: np.random.Generator, shape: float) -> float:
     """Rejection under x^(shape − 1) up to one and e^−x beyond, after Ahrens and Dieter (1974)."""
-    tail = shape / np.e
+    tail = shape / math.e
     while True:
         decay = rng.standard_exponential() - tail
         if decay > NEGLIGIBLE * shape:
