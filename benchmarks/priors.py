@@ -22,6 +22,7 @@ from citezoo.evaluation.measures import completion
 from citezoo.inference import Posterior, sample
 from citezoo.inference.gibbs.engine import Gibbs
 from citezoo.inference.tracing.reader import read_structure
+from citezoo.inference.updates.update import LEARNING_SWEEPS
 
 TOPICS, CTM_SWEEPS = 20, (50, 100, 200, 400)
 # Splits with this seed serve only to choose the defaults. Every other benchmark starts from seed 0.
@@ -63,7 +64,7 @@ def families() -> Iterator[dict]:
     yield from compared.table.reset_index().to_dict("records")
 
 
-def overhead(rounds: int = 10, sweeps: int = 10) -> Iterator[dict]:
+def overhead(rounds: int = 10, sweeps: int = 2 * LEARNING_SWEEPS.step) -> Iterator[dict]:
     """The time of a sweep. The two chains take turns, so that both meet the same noise."""
     for name, topics in (("cora", 20), ("scipy", 20), ("peps", 20), ("peps", 125)):
         texts, seconds = corpus(name), np.zeros((rounds + 4, 2))

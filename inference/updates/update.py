@@ -14,7 +14,7 @@ Counts = Callable[[str], csr_array]
 EVERY_SWEEP = range(2**62)
 # Topics change slowly, so hyperparameters need not follow every sweep. They wait for the topics to form,
 # since what they would learn from the arbitrary first ones would hold the chain back.
-LEARNING_SWEEPS = EVERY_SWEEP[32::8]
+LEARNING_SWEEPS = EVERY_SWEEP[32::12]
 # A corpus this small settles at once, and an update costs no more than its sweep.
 TINY_CORPUS = 5_000
 
