@@ -68,7 +68,7 @@ def kataria(posterior: Posterior, queries: Sequence[Query], seed: int = 0, sweep
     """
     _check_unseen(posterior, queries)
     beta = posterior.settings.priors.get(TOPIC_WORDS)
-    if not isinstance(beta, Real) or not posterior.counts(TOPIC_WORDS, 0):
+    if not isinstance(beta, Real) or not any(posterior.snapshots[0]):
         raise ValueError("Kataria's estimator needs a Gibbs fit with a number as the prior of topic_words.")
     lengths = np.array([len(query.words) for query in queries])
     words = np.concatenate([query.words for query in queries])

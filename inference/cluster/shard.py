@@ -86,12 +86,13 @@ class Shard:
 
 
 def lay_out(source: Source, trace: Callable[[Corpus], Structure], documents: range, order: Path) -> Shard:
-    structure = _own_part(trace(source.read(documents)), documents)
+    structure = trace(source.read(documents))
+    held = _held_tables(structure)
+    structure = _own_part(structure, documents)
     usage = {name: structure.usage(name) for name in structure.tables}
     summary = Summary(_sample(structure, documents), structure.tokens, usage, structure.digest())
-    held = Updates(structure, family_updates(structure)[0]).held | (structure.tables.keys() - {DOC_TOPICS})
     links, structure = LinkTokens.of(structure), _renumbered(structure, documents)
-    plan = Plan(structure, frozenset(held), blocks=1, citing_sweeps=1)
+    plan = Plan(structure, held, blocks=1, citing_sweeps=1)
     links = links and links.in_order_of(plan)
     np.save(order, plan.order)
     plan.forget_model()
@@ -142,15 +143,21 @@ def _counts(tables: CountTables) -> Counts:
     return {name: tables.counts(name) for name in tables.specs}
 
 
-def _own_part(structure: Structure, documents: range) -> Structure:
-    """Keep the tokens of these documents. Every shard sees all the links, for instance."""
+def _held_tables(structure: Structure) -> frozenset[str]:
+    """Those that a shard's sweep only reads. A model or prior that shards cannot run is refused."""
     if structure.parts:
         raise _refusal(structure.parts[0].site, "ties documents together")
     structure.require_plain()
     check_limits(structure)
-    for site in sorted(family_updates(structure)[1]):
+    updates, left_over = family_updates(structure)
+    for site in sorted(left_over):
         reason = "needs Hamiltonian steps, which run the model on the whole corpus"
         raise UnsupportedModelError(site, reason, "The sharded engine", ("gibbs",))
+    return Updates(structure, updates).held.union(structure.tables.keys() - {DOC_TOPICS})
+
+
+def _own_part(structure: Structure, documents: range) -> Structure:
+    """Keep the tokens of these documents. Every shard sees all the links, for instance."""
     groups = []
     for group in structure.groups:
         is_own = _within(_owners(group, structure), documents)

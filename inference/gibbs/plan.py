@@ -65,6 +65,7 @@ class Plan:
         lookups.sort(key=lambda lookup: self.structure.tables[lookup.table].axis == "word")
         slots = sorted(lookups, key=lambda lookup: lookup.table in self.held)
         collapsed = [lookup for lookup in slots if lookup.table not in self.held]
+        walked = [slot for slot, lookup in enumerate(slots) if lookups[1:] and lookup is lookups[-1]]
         streams = int(np.clip(TOPICS_PER_BATCH // self.width, 2, MAX_BATCH))
         window = int(np.clip(self.structure.tokens // (MIN_WINDOWS * streams), 1, MAX_WINDOW_BATCHES))
 
@@ -80,7 +81,6 @@ class Plan:
                 for slot, lookup in enumerate(slots):
                     np.add(gather(lookup.item, order[tile]), self.rows[lookup.table].start, out=records[slot])
                 np.add(order[tile], first, out=records[-1])
-                walked = [slot for slot, lookup in enumerate(slots) if lookups[1:] and lookup is lookups[-1]]
                 records = sorted_by(records, *walked) if walked else records.T.copy()
                 sizes.append(
                     interleave(records, len(collapsed), streams, rows[tile.start - start :], order[tile])

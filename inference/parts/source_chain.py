@@ -44,9 +44,11 @@ class SourceChain(Chain):
         self.counts, self.priors = (
             {n: x[at, : self.size] for n, at in engine.rows.items()} for x in (counts, priors)
         )
-        self.picks = [bincount(self._picked(job), len(job.task.rows)) for job in engine.jobs]
+        self.picks: list[NDArray[np.int32]] = []
         for job in engine.jobs:
-            for read in (gather(job.task.rows, self._picked(job)), job.task.emitted):
+            picked = self._picked(job)
+            self.picks.append(bincount(picked, len(job.task.rows)))
+            for read in (gather(job.task.rows, picked), job.task.emitted):
                 add_tokens(self.cells.counts, read[:, None], 0, self.topics[job.span], 0)
 
         self._concentrations: Arrays = {}
