@@ -67,7 +67,9 @@ def visit_shards(client, exact, sweeps):
 
 def test_the_sharded_chain_on_worker_processes_matches_enumeration(client):
     exact = enumerate_model(cite_plsa_lda, tiny(), 2, PRIORS)
-    assert exact.surprise(np.array(list(visit_shards(client, exact, 2_000)))) < LIMIT
+    visited = list(visit_shards(client, exact, 2_000))
+    assert exact.surprise(np.array(visited)) < LIMIT
+    assert list(visit_shards(InlineClient(), exact, 40)) == visited[:40]
 
 
 @pytest.mark.parametrize("shape", [0.01, 0.3, 0.99, 2.5])

@@ -33,7 +33,7 @@ TINY = Corpus.from_tokens(
 # Unlike topics tell the labels apart, and the links count enough to be felt.
 WORDS, MIXTURE = np.array([[2.0, 0.5, 0.7], [0.6, 1.5, 0.8], [0.5, 0.5, 2.0]]), np.array([0.6, 1.3, 0.9])
 OPTIONS = {
-    "rtm": {"link_weight": 3},
+    "rtm": {"link_weight": 4},
     "citation-influence": {"innovation": 1.0},
     "topic-link-lda": {"communities": 2},
 }
@@ -129,7 +129,9 @@ def test_a_table_that_is_held_keeps_the_sampler_exact(name, table, monkeypatch):
         monkeypatch.setattr(
             f"citezoo.inference.{module}.choose_updates", lambda structure: [Holding(table, structure)]
         )
-    assert exact.surprise(run(set_up(name)[0].start(KEY), exact, SWEEPS // 2)[0]) < LIMIT
+    # RTM's posterior has two modes here, and a chain seldom crosses between them.
+    sweeps = 5 * SWEEPS if name == "rtm" else SWEEPS // 2
+    assert exact.surprise(run(set_up(name)[0].start(KEY), exact, sweeps)[0]) < LIMIT
 
 
 def test_two_threads_keep_rtm_exact():
